@@ -130,6 +130,8 @@ Exit codes: 0 done or guidance, 1 failed, 2 bad usage or input, 3 blocked, 4 wai
 		{"Running:", []*cobra.Command{a.execCommand(), a.resumeCommand(), a.approveCommand(), a.cancelCommand(), a.psCommand(), a.rollbackCommand()}},
 		{"Agents:", []*cobra.Command{a.installCommand(), a.uninstallCommand(), a.serveCommand(), a.listCommand(), a.searchCommand(), a.tokenCommand()}},
 		{"History:", []*cobra.Command{a.runsCommand(), a.traceCommand(), a.replayCommand()}},
+		{"Evidence:", slices.Concat(a.auditCommands(), a.testCommands(), a.coverCommands())},
+		{"Learning:", slices.Concat(a.blocksCommands(), a.optimizeCommands())},
 		{"This machine:", []*cobra.Command{a.doctorCommand(), a.profileCommand(), a.envCommand(), a.grantsCommand(), a.policyCommand(), a.gcCommand(), a.versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -123,18 +123,21 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
-	manual, errManual := os.ReadFile("../../docs/commands.md")
-	bench, errBench := os.ReadFile("../../docs/bench.md")
-	if err := errors.Join(errManual, errBench); err != nil {
-		t.Fatal(err)
+	pages, _ := filepath.Glob("../../docs/*.md")
+	var manual []byte
+	for _, page := range pages {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		manual = append(manual, text...)
 	}
-	manual = append(manual, bench...)
 	for commands := (&app{}).rootCommand().Commands(); len(commands) > 0; commands = commands[1:] {
 		cmd := commands[0]
 		commands = append(commands, cmd.Commands()...)
 		for _, name := range append(regexp.MustCompile(`--[a-z-]+`).FindAllString(cmd.Flags().FlagUsages(), -1), cmd.CommandPath()) {
 			if !strings.Contains(string(manual), name) {
-				t.Errorf("docs/commands.md lacks %s, of %s", name, cmd.CommandPath())
+				t.Errorf("the manual lacks %s, of %s", name, cmd.CommandPath())
 			}
 		}
 	}
