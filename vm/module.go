@@ -75,9 +75,7 @@ func (m *Module) Program() *ir.Program { return m.program }
 
 // link returns the interpreter linked with the imports that offers allows.
 func (m *Module) link(ctx context.Context, offers func(string) bool) (*engine.Module, error) {
-	imports := slices.DeleteFunc(slices.Clone(m.program.Code.Imports), func(name string) bool {
-		return needsGrant(name) && !offers(name)
-	})
+	imports := grantedImports(m.program, offers)
 	key := strings.Join(imports, ",")
 	linked, ok := m.linked.Load(key)
 	if !ok {

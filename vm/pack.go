@@ -41,6 +41,14 @@ var encoder = sync.OnceValue(func() *zstd.Encoder {
 // Link joins a program with the interpreter into one WebAssembly module, which
 // imports exactly what the program can reach. Equal programs give equal bytes.
 func Link(p *ir.Program) ([]byte, error) {
+	return LinkGranted(p, func(string) bool { return true })
+}
+
+// LinkGranted is [Link] without the imports that granted rejects, for a host that
+// instantiates the module as it stands and supplies only those. A path that needs
+// another ends as blocked. Imports that need no grant are always linked.
+// [Effects.Offers] suits granted.
+func LinkGranted(p *ir.Program, granted func(name string) bool) ([]byte, error) {
 	if err := verify(p); err != nil {
 		return nil, err
 	}
@@ -52,11 +60,15 @@ func Link(p *ir.Program) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return link.Link(p.Code, p.Code.Imports, []link.Section{
+	return link.Link(p.Code, grantedImports(p, granted), []link.Section{
 		{Name: sectionVersion, Data: []byte(strconv.Itoa(moduleVersion))},
 		{Name: sectionManifest, Data: manifest},
 		{Name: sectionFiles, Data: files},
 	}), nil
+}
+
+func grantedImports(p *ir.Program, granted func(string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(p.Code.Imports), func(name string) bool { return needsGrant(name) && !granted(name) })
 }
 
 // Extract returns the verified program within a module. It runs nothing.
