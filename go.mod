@@ -3,6 +3,7 @@ module github.com/svm/svm
 go 1.26.8
 
 require (
+	github.com/bytecodealliance/wasmtime-go/v48 v48.0.0
 	github.com/dustin/go-humanize v1.1.0
 	github.com/gofrs/flock v0.13.2
 	github.com/google/jsonschema-go v0.4.4

@@ -30,10 +30,22 @@ import (
 
 // Options configure a [Module].
 type Options struct {
+	// Engine is [Wazero], the default, or [Wasmtime]. A run gives the same result
+	// on either, and may start on one and go on on the other.
+	Engine string
 	// CacheDir keeps the interpreter's machine code between processes. By
 	// default it is compiled once in each process.
 	CacheDir string
 }
+
+// The WebAssembly engines.
+const (
+	Wazero   = engine.Wazero
+	Wasmtime = engine.Wasmtime // needs the build tag wasmtime, and cgo
+)
+
+// Check reports an option that this build cannot honour. [Load] and [New] call it.
+func (o Options) Check() error { return engine.Check(o.Engine) }
 
 // Module is a verified program, ready to run.
 type Module struct {
@@ -50,7 +62,7 @@ func Load(wasm []byte, o Options) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newModule(p, o), nil
+	return newModule(p, o)
 }
 
 // New verifies a program, which must not be changed afterwards.
@@ -58,16 +70,19 @@ func New(p *ir.Program, o Options) (*Module, error) {
 	if err := verify(p); err != nil {
 		return nil, err
 	}
-	return newModule(p, o), nil
+	return newModule(p, o)
 }
 
-func newModule(p *ir.Program, o Options) *Module {
+func newModule(p *ir.Program, o Options) (*Module, error) {
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
 	return &Module{
 		program: p,
 		options: o,
 		id:      sync.OnceValue(p.ID),
 		outline: sync.OnceValue(func() []byte { return outline(p) }),
-	}
+	}, nil
 }
 
 // Program returns the module's program, which must not be changed.
@@ -79,7 +94,7 @@ func (m *Module) link(ctx context.Context, offers func(string) bool) (*engine.Mo
 	key := strings.Join(imports, ",")
 	linked, ok := m.linked.Load(key)
 	if !ok {
-		loaded, err := engine.Load(ctx, m.program.Code, imports, engine.Options{CacheDir: m.options.CacheDir})
+		loaded, err := engine.Load(ctx, m.program.Code, imports, engine.Options{Engine: m.options.Engine, CacheDir: m.options.CacheDir})
 		if err != nil {
 			return nil, ir.AsError(err, ir.EModule)
 		}

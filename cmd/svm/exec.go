@@ -68,10 +68,14 @@ run stops as waiting, and prints its request and the command that answers it.`,
 	identityFlags(cmd, &start.Agent, &start.Conversation)
 	flags.Uint64Var(&start.Fuel, "fuel", 0, "limit computation to about `N` operations (default 200000000)")
 	flags.Uint32Var(&memory, "memory", 0, "limit the program's memory to `MIB` (default 256)")
+	useEngine := a.engineFlag(cmd)
 	noPromptFlag(cmd)
 	completeFromSkill(cmd, &ref)
 
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) (err error) {
+		if err := useEngine(); err != nil {
+			return err
+		}
 		const mostMemory = 2048
 		if memory > mostMemory {
 			return ir.Errorf(ir.EUsage, "--memory is in MiB, and can be at most %d", mostMemory).Hintf("the default is %d", vm.DefaultMemory>>20)

@@ -43,6 +43,16 @@ func capsFlag(cmd *cobra.Command, usage string) func() []string {
 	}
 }
 
+// engineFlag adds --engine, and returns a function that applies it to the runner.
+func (a *app) engineFlag(cmd *cobra.Command) func() error {
+	name := cmd.Flags().String("engine", vm.Wazero, "the WebAssembly `ENGINE`: wazero, or wasmtime in a build that has it")
+	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions([]string{vm.Wazero, vm.Wasmtime}, cobra.ShellCompDirectiveNoFileComp))
+	return func() error {
+		a.runner.Engine = *name
+		return vm.Options{Engine: *name}.Check()
+	}
+}
+
 func identityFlags(cmd *cobra.Command, agent, conversation *string) {
 	cmd.Flags().StringVar(agent, "agent", "", "the `NAME` of the calling agent, for policy")
 	cmd.Flags().StringVar(conversation, "conversation", "", "the `ID` of the agent's conversation, for policy and budgets")

@@ -40,7 +40,11 @@ An ask request takes a value that fits its schema. An agent request takes
 	}
 	answer := replyFlags(cmd, &reply.Request)
 	cmd.Flags().StringVar(&reply.Model, "model", "", "the `MODEL` that fills the run's slots from now on")
+	useEngine := a.engineFlag(cmd)
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) (err error) {
+		if err := useEngine(); err != nil {
+			return err
+		}
 		if reply.Value, err = answer(); err != nil {
 			return err
 		}
@@ -82,8 +86,12 @@ No other command does these things, so an agent's harness can withhold this one.
 	}
 	caps := capsFlag(cmd, "`GRANTS` to add; relative paths start at the run's folder")
 	flags.BoolVar(&approval.Unconfined, "unconfined", false, "run commands with your full rights where the system cannot confine them")
+	useEngine := a.engineFlag(cmd)
 
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) (err error) {
+		if err := useEngine(); err != nil {
+			return err
+		}
 		if approval.Value, err = answer(); err != nil {
 			return err
 		}

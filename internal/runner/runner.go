@@ -21,6 +21,8 @@ import (
 // Runner works on one store. It is safe for concurrent use.
 type Runner struct {
 	Store *store.Store
+	// Engine is the [vm.Options.Engine] of the runs that it performs.
+	Engine string
 	// Waiting, if set, is told when a step has waited a while for a lock, and behind which run.
 	Waiting func(lock, run string)
 }
@@ -135,7 +137,7 @@ func (r *Runner) newSkill(program *ir.Program, origin string, ref Ref) *Skill {
 	return &Skill{
 		Program: program, ID: program.ID(), Origin: origin, Ref: ref,
 		module: sync.OnceValues(func() (*vm.Module, error) {
-			return vm.New(program, vm.Options{CacheDir: r.Store.CacheDir()})
+			return vm.New(program, vm.Options{Engine: r.Engine, CacheDir: r.Store.CacheDir()})
 		}),
 	}
 }

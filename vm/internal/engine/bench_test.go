@@ -79,11 +79,11 @@ func BenchmarkCompile(b *testing.B) {
 	for _, c := range []struct{ name, dir string }{{"none", ""}, {"warm", b.TempDir()}} {
 		b.Run("cache="+c.name, func(b *testing.B) {
 			compile := func() {
-				in, err := compileCached(b.Context(), c.dir)
+				in, err := compileCached(b.Context(), compileWazero, Options{CacheDir: c.dir})
 				if err != nil {
 					b.Fatal(err)
 				}
-				in.runtime.Close(b.Context())
+				in.(*interpreter).runtime.Close(b.Context())
 			}
 			compile()
 			for b.Loop() {
@@ -147,7 +147,7 @@ func inStarlark(t testing.TB, source string) func() starlark.Value {
 }
 
 func TestWorkloadsAgreeWithStarlark(t *testing.T) {
-	onBothEngines(t, func(t *testing.T, o Options) {
+	onEachEngine(t, func(t *testing.T, o Options) {
 		for _, w := range workloads {
 			got, err := once(t.Context(), load(t, w.source, o), "null", Limits{})
 			if want := inStarlark(t, w.source)().String(); got != want {

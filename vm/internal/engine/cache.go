@@ -17,19 +17,19 @@ import (
 // damaged table of functions pointed.
 const sumFile = "sum.v1"
 
-// compileCached compiles the interpreter through a folder of its own in cacheDir.
+// compileCached compiles the interpreter through a folder of its own in the cache.
 // The cache only saves time, so any trouble with it means compiling afresh.
-func compileCached(ctx context.Context, cacheDir string) (*interpreter, error) {
-	if cacheDir == "" {
+func compileCached(ctx context.Context, compile compiler, o Options) (backend, error) {
+	if o.CacheDir == "" {
 		return compile(ctx, "")
 	}
-	dir := filepath.Join(cacheDir, fmt.Sprintf("interpreter-%08x", crc32.ChecksumIEEE(link.Interpreter())))
+	dir := filepath.Join(o.CacheDir, fmt.Sprintf("interpreter-%s-%08x", o.Engine, crc32.ChecksumIEEE(link.Interpreter())))
 	if intact(dir) {
 		if in, err := compile(ctx, dir); err == nil {
 			return in, nil
 		}
 	}
-	if in, err := rebuild(ctx, dir); err == nil {
+	if in, err := rebuild(ctx, compile, dir); err == nil {
 		return in, nil
 	}
 	return compile(ctx, "")
@@ -46,7 +46,7 @@ func intact(dir string) bool {
 
 // rebuild fills a new folder and then moves it to dir, so that other processes
 // never see half a cache.
-func rebuild(ctx context.Context, dir string) (*interpreter, error) {
+func rebuild(ctx context.Context, compile compiler, dir string) (backend, error) {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 		return nil, err
 	}

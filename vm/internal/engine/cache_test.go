@@ -11,7 +11,7 @@ func runCached(t *testing.T, cacheDir string) {
 	t.Helper()
 	m := load(t, "def main(input): return input + 1", Options{Native: true})
 	var err error
-	if m.wasm, err = compileCached(t.Context(), cacheDir); err != nil {
+	if m.backend, err = compileCached(t.Context(), compileWazero, Options{CacheDir: cacheDir}); err != nil {
 		t.Fatal(err)
 	}
 	if got, err := once(t.Context(), m, "1", Limits{}); got != "2" {

@@ -4,7 +4,7 @@
 // Every program runs in the same interpreter, so machine code is compiled once
 // for all of them, and an instance gets its program as data. The guest can
 // reach nothing but a list of its calls, which the caller performs or refuses.
-// Instances take turns on a few of wazero's; pool.go says how.
+// Under wazero, instances take turns on a few of its own; pool.go says how.
 package engine
 
 import (
@@ -28,6 +28,8 @@ const (
 
 // Options say how to run a program.
 type Options struct {
+	// Engine is Wazero, which is the default, or Wasmtime.
+	Engine string
 	// CacheDir keeps the interpreter's machine code between processes. Without
 	// it, or if it cannot be used, each process compiles that code again. Whoever
 	// can write there can run code in this process.
@@ -42,7 +44,7 @@ type Module struct {
 	imports   []string
 	linked    []bool // for each import
 	funcNames []string
-	wasm      *interpreter // nil for the native guest
+	backend   backend
 }
 
 // Load prepares code, which must have been verified, with those of its imports
@@ -56,12 +58,9 @@ func Load(ctx context.Context, code *ir.Code, imports []string, o Options) (*Mod
 	for i := range code.Funcs {
 		m.funcNames[i] = code.Funcs[i].Name
 	}
-	if o.Native {
-		return m, nil
-	}
 	var err error
-	if m.wasm, err = sharedInterpreter(ctx, o.CacheDir); err != nil {
-		return nil, ir.Errorf(ir.EInternal, "compiling the interpreter: %v", err)
+	if m.backend, err = sharedBackend(ctx, o); err != nil {
+		return nil, err
 	}
 	return m, nil
 }
@@ -82,6 +81,10 @@ const (
 	exportNextFrame
 	exportCount
 )
+
+var exportNames = [exportCount]string{
+	"start", "reserve", "deliver", "run", "outputPtr", "outputLen", "callID", "callImport", "faultKind", "nextFrame",
+}
 
 // machine is one guest, in wasm or native.
 type machine interface {

@@ -48,8 +48,12 @@ func start(t testing.TB, m *Module, input string, l Limits) *Instance {
 	return i
 }
 
-func onBothEngines(t *testing.T, test func(*testing.T, Options)) {
-	t.Run("wasm", func(t *testing.T) { test(t, Options{}) })
+func onEachEngine(t *testing.T, test func(*testing.T, Options)) {
+	for _, name := range []string{Wazero, Wasmtime} {
+		if Check(name) == nil {
+			t.Run(name, func(t *testing.T) { test(t, Options{Engine: name}) })
+		}
+	}
 	t.Run("native", func(t *testing.T) { test(t, Options{Native: true}) })
 }
 
@@ -89,7 +93,7 @@ def main(input):
     ], 3)
     return both + [host("svm:fs.read", None)]
 `
-	onBothEngines(t, func(t *testing.T, o Options) {
+	onEachEngine(t, func(t *testing.T, o Options) {
 		i := start(t, load(t, source, o, "svm:fs.read"), `"a"`, Limits{})
 		wantTurn(t, i, Turn{Calls: []Call{
 			{1, "svm:fs.read", []byte(`"a"`), true},
@@ -128,7 +132,7 @@ func TestFaults(t *testing.T) {
 		{FaultThrown, `throw({"why": x})`, `{"why":"ab"}`},
 	} {
 		t.Run(c.kind, func(t *testing.T) {
-			onBothEngines(t, func(t *testing.T, o Options) {
+			onEachEngine(t, func(t *testing.T, o Options) {
 				m := load(t, "def inner(x):\n    "+c.body+"\ndef main(input):\n    return inner(input)\n", o)
 				i := start(t, m, `"ab"`, Limits{Fuel: 1e6, Memory: 4 << 20})
 				_, err := i.Run(t.Context())
@@ -148,7 +152,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestInputPastTheMemoryLimit(t *testing.T) {
-	onBothEngines(t, func(t *testing.T, o Options) {
+	onEachEngine(t, func(t *testing.T, o Options) {
 		m := load(t, "def main(input): return 1", o)
 		for _, memory := range []uint32{10, 1 << 20} {
 			_, err := once(t.Context(), m, strings.Repeat(" ", 2<<20)+"1", Limits{Memory: memory})
@@ -161,7 +165,7 @@ func TestInputPastTheMemoryLimit(t *testing.T) {
 
 // The guest recurses over data, on the engine's stack.
 func TestDeepData(t *testing.T) {
-	onBothEngines(t, func(t *testing.T, o Options) {
+	onEachEngine(t, func(t *testing.T, o Options) {
 		deep := strings.Repeat("[", 500) + strings.Repeat("]", 500)
 		if got, err := once(t.Context(), load(t, "def main(input): return input", o), deep, Limits{}); got != deep {
 			t.Errorf("got %.20s, %v", got, err)
@@ -192,7 +196,7 @@ def count():
 def main(input):
     return parallel([lambda: host("svm:fs.read", 1), count], 2)
 `
-	onBothEngines(t, func(t *testing.T, o Options) {
+	onEachEngine(t, func(t *testing.T, o Options) {
 		i := start(t, load(t, source, o, "svm:fs.read"), "null", Limits{})
 		if _, err := i.Run(&expiring{t.Context(), 2}); !errors.Is(err, context.Canceled) {
 			t.Fatalf("got %v", err)
@@ -239,7 +243,7 @@ def main(total):
     return total
 `, Options{}, "svm:fs.read")
 	var group sync.WaitGroup
-	for n := range 4 * m.wasm.pool.size {
+	for n := range 4 * m.backend.(*interpreter).pool.size {
 		i := start(t, m, fmt.Sprint(n), Limits{})
 		group.Go(func() {
 			turn, err := i.Run(t.Context())
@@ -264,7 +268,7 @@ func TestWorkerKeepsNothingOfItsLastGuest(t *testing.T) {
 		t.Fatal(err)
 	}
 	reused := false
-	for range m.wasm.pool.size { // hold them all at once, so that one gets that worker
+	for range m.backend.(*interpreter).pool.size { // hold them all at once, so that one gets that worker
 		guest := start(t, m, `""`, Limits{}).guest
 		reused = reused || guest.(*wasmMachine).worker.exports[exportRun] != nil
 		if bytes.Contains(guest.memory(), []byte(secret)) {

@@ -54,10 +54,9 @@ func (m *Module) Start(ctx context.Context, input []byte, l Limits) (*Instance, 
 		return nil, err
 	}
 	i := &Instance{module: m, limits: Limits{cmp.Or(l.Fuel, DefaultFuel), cmp.Or(l.Memory, DefaultMemory)}}
-	if m.wasm == nil {
-		i.guest = newNative(m.initial[guest.CodeAddress:], i.submit)
-	} else {
-		i.guest = newWasm(&m.wasm.pool, m.initial, i.limits.Memory, i.submit)
+	var err error
+	if i.guest, err = m.backend.newMachine(m.initial, i.limits.Memory, i.submit); err != nil {
+		return nil, err
 	}
 	i.call(exportStart, i.limits.Fuel, uint64(i.limits.Memory))
 	if err := i.Deliver(0, input); err != nil {

@@ -9,8 +9,10 @@ import (
 // nativeMachine is the guest as plain Go.
 type nativeMachine struct{ m *guest.M }
 
-func newNative(image []byte, submit guest.Submit) machine {
-	return nativeMachine{guest.NewNative(image, submit)}
+type nativeBackend struct{}
+
+func (nativeBackend) newMachine(initial []byte, _ uint32, submit guest.Submit) (machine, error) {
+	return nativeMachine{guest.NewNative(initial[guest.CodeAddress:], submit)}, nil
 }
 
 func (n nativeMachine) call(e export, a, b uint64) (result uint32, trap error) {

@@ -11,10 +11,6 @@ import (
 	"github.com/svm/svm/vm/internal/wasmbin"
 )
 
-var exportNames = [exportCount]string{
-	"start", "reserve", "deliver", "run", "outputPtr", "outputLen", "callID", "callImport", "faultKind", "nextFrame",
-}
-
 // worker is an instance of the interpreter in wazero, which runs one guest at a time.
 type worker struct {
 	ctx      context.Context // carries the worker to hostSubmit

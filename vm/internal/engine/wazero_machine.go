@@ -17,7 +17,7 @@ type wasmMachine struct {
 	parked  *parked // if there is no worker
 }
 
-func newWasm(pool *pool, initial []byte, memoryLimit uint32, submit guest.Submit) machine {
+func (in *interpreter) newMachine(initial []byte, memoryLimit uint32, submit guest.Submit) (machine, error) {
 	// With a page to spare, a short run does not grow its memory, so its worker
 	// fits the next. That changes nothing for the guest unless it passes the limit.
 	pages := uint32((len(initial) + wasmbin.PageSize - 1) / wasmbin.PageSize)
@@ -25,7 +25,7 @@ func newWasm(pool *pool, initial []byte, memoryLimit uint32, submit guest.Submit
 		pages++
 	}
 	unstarted := &parked{pages, func() *snapshot { return &snapshot{} }}
-	return &wasmMachine{pool: pool, initial: initial, submit: submit, parked: unstarted}
+	return &wasmMachine{pool: &in.pool, initial: initial, submit: submit, parked: unstarted}, nil
 }
 
 func (m *wasmMachine) call(e export, a, b uint64) (uint32, error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"runtime"
 	"strings"
-	"sync"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -13,7 +12,7 @@ import (
 	"github.com/svm/svm/vm/internal/link"
 )
 
-// interpreter is the guest's machine code, with what it takes to instantiate it.
+// interpreter is the guest's machine code from wazero, with what it takes to instantiate it.
 type interpreter struct {
 	runtime  wazero.Runtime
 	compiled wazero.CompiledModule
@@ -22,23 +21,8 @@ type interpreter struct {
 	pool     pool
 }
 
-// interpreters holds a func() (*interpreter, error) for each cache folder, for
-// the life of the process.
-var interpreters sync.Map
-
-func sharedInterpreter(ctx context.Context, cacheDir string) (*interpreter, error) {
-	once, ok := interpreters.Load(cacheDir)
-	if !ok {
-		once, _ = interpreters.LoadOrStore(cacheDir, sync.OnceValues(func() (*interpreter, error) {
-			// Every caller shares the result, so one of them must not cancel it.
-			return compileCached(context.WithoutCancel(ctx), cacheDir)
-		}))
-	}
-	return once.(func() (*interpreter, error))()
-}
-
-// compile compiles the interpreter, through wazero's cache in dir unless that is empty.
-func compile(ctx context.Context, dir string) (in *interpreter, err error) {
+// compileWazero is a [compiler].
+func compileWazero(ctx context.Context, dir string) (_ backend, err error) {
 	// This is wazero's compiler wherever that works. WithCloseOnContextDone would
 	// slow the guest several times over; it counts fuel instead.
 	config := wazero.NewRuntimeConfig().WithDebugInfoEnabled(false)
@@ -55,7 +39,7 @@ func compile(ctx context.Context, dir string) (in *interpreter, err error) {
 			rt.Close(ctx)
 		}
 	}()
-	in = &interpreter{
+	in := &interpreter{
 		runtime: rt,
 		// The guest has no use for random numbers, and seeding wazero's default
 		// source would be a large part of starting an instance.
