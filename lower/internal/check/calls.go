@@ -32,6 +32,7 @@ func builtins() map[string]ir.Builtin {
 		}
 		for name, params := range map[string]string{
 			"len": "x", "env": "name", "flags": "value", "words": "text", "slug": "text", "section": "name", "index": "",
+			"fits": "text wordings patterns", "near": "text wordings",
 			"re.search": "pattern text", "re.findall": "pattern text", "re.split": "pattern text", "re.sub": "pattern replacement text",
 		} {
 			table[name] = ir.Builtin{Name: name, Params: params, Required: len(strings.Fields(params))}
@@ -223,6 +224,9 @@ func (c *checker) function(b ir.Builtin, args []argument) *typ {
 	case "words":
 		c.want(b.Name, args, kString|kNone)
 		return listOf(piece(args[0].typ))
+	case "near":
+		c.want(b.Name, args, kString|kNone)
+		return boolType
 	case "slug", "relevant":
 		c.want(b.Name, args, kString|kNone)
 		return stringType
