@@ -50,7 +50,7 @@ estimate. A benchmark that is cut short goes on when the command is repeated.`,
 	flags.StringSliceVar(&f.models, "model", nil, "measure these `MODELS`, one after another")
 	flags.StringArrayVar(&f.replays, "replay", nil, "take a model's answers from the recording in this `FOLDER`")
 	flags.StringVar(&f.record, "record", "", "keep --model's answers in this `FOLDER`, asking only for those that it lacks")
-	flags.StringSliceVar(&f.Arms, "arms", nil, "only these `ARMS`: none, raw, pi, derived, written, pi-svm, pi-caller")
+	flags.StringSliceVar(&f.Arms, "arms", nil, "only these `ARMS`: none, raw, pi, derived, written, warm, pi-svm, pi-caller")
 	flags.StringSliceVar(&f.only, "only", nil, "only the tasks that match these `PATTERNS`")
 	flags.IntVar(&f.Repeats, "repeats", 1, "try each task `N` times")
 	flags.IntVar(&f.Jobs, "jobs", 1, "run `N` trials at once")

@@ -6,9 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -72,6 +72,7 @@ type Result struct {
 	GatesReached int          `json:"gates_reached,omitempty"`
 	GatesFired   int          `json:"gates_fired,omitempty"`
 	Compilation  *Compilation `json:"compilation,omitempty"` // of the written plan, if its cost is known
+	Warmth       *Warmth      `json:"warmth,omitempty"`      // in the warm arm
 
 	Resumed  bool   `json:"resumed,omitempty"`
 	Replayed bool   `json:"replayed,omitempty"`
@@ -81,40 +82,6 @@ type Result struct {
 
 // Measured reports whether the trial ran to its end.
 func (r *Result) Measured() bool { return r.Skipped == "" && r.Trouble == "" }
-
-type job struct {
-	model  *Model
-	arm    Arm
-	task   *task.Task
-	repeat int
-}
-
-// jobs puts a task's arms side by side, so that a benchmark cut short still compares them.
-func (c *Config) jobs() (jobs []job, err error) {
-	arms, names := Arms(), []string{}
-	for _, arm := range arms {
-		names = append(names, arm.Name)
-	}
-	for _, name := range c.Arms {
-		if !slices.Contains(names, name) {
-			return nil, ir.Errorf(ir.EUsage, "there is no arm %q", name).Hintf("the arms are %s", strings.Join(names, ", "))
-		}
-	}
-	if _, _, err := findPi(c.Pi); err != nil && (c.Pi != "" || slices.ContainsFunc(c.Arms, InPi)) {
-		return nil, err
-	}
-	arms = slices.DeleteFunc(arms, func(a Arm) bool { return len(c.Arms) > 0 && !slices.Contains(c.Arms, a.Name) })
-	for _, m := range c.Models {
-		for repeat := range c.Repeats {
-			for _, t := range c.Tasks {
-				for _, arm := range arms {
-					jobs = append(jobs, job{m, arm, t, repeat + 1})
-				}
-			}
-		}
-	}
-	return jobs, nil
-}
 
 // Run returns a result for each model, repeat, task and arm, in that order.
 // After an error it returns those that it has.
@@ -135,25 +102,36 @@ func Run(ctx context.Context, c Config) ([]*Result, error) {
 		book    = ledger{config: &c, skills: map[string][]byte{}}
 		kept    []string
 	)
-	for i, j := range jobs {
+	for _, j := range jobs {
+		kept = append(kept, book.path(j))
+	}
+	do := func(i int) {
+		r, err := c.resume(ctx, jobs[i], kept[i])
+		mu.Lock()
+		defer mu.Unlock()
+		if err == nil {
+			results[i] = r
+			if done++; c.Progress != nil {
+				err = c.Progress(r, done, len(jobs))
+			}
+		}
+		if err != nil {
+			stop(err)
+		}
+	}
+	for _, chain := range chains(jobs) {
 		if slots <- struct{}{}; ctx.Err() != nil {
 			break
 		}
-		path := book.path(j)
-		kept = append(kept, path)
 		running.Go(func() {
 			defer func() { <-slots }()
-			r, err := c.resume(ctx, j, path)
-			mu.Lock()
-			defer mu.Unlock()
-			if err == nil {
-				results[i] = r
-				if done++; c.Progress != nil {
-					err = c.Progress(r, done, len(jobs))
+			for _, i := range chain {
+				if ctx.Err() == nil {
+					do(i)
 				}
 			}
-			if err != nil {
-				stop(err)
+			if s := jobs[chain[0]].series; s != nil && !c.Keep {
+				_ = os.RemoveAll(s.dir) // at worst a temporary folder stays
 			}
 		})
 	}
@@ -205,6 +183,9 @@ func (c *Config) do(ctx context.Context, j job) (*Result, error) {
 	}
 	blank := *r
 	err := c.measure(ctx, j, r)
+	if err == nil && j.series != nil && r.Measured() {
+		err = j.series.advance(j)
+	}
 	if err == nil {
 		return r, nil
 	}

@@ -140,7 +140,7 @@ func Vet(ctx context.Context, t *task.Task) error {
 	if err := w.judge(ctx, ending{}, &r); err != nil {
 		return err
 	}
-	if AllPassed(r.Checks) && len(t.Claims) == 0 {
+	if AllPassed(r.Checks) && len(t.Claims) == 0 && t.Near == "" {
 		return ir.Errorf(ir.EUsage, "the checks of %s pass when nothing is done", t.ID).Hintf("add one that only the work can meet")
 	}
 	return nil

@@ -63,7 +63,7 @@ func (t *trial) runPlan(ctx context.Context, plan string) (ending, error) {
 	}
 	request := t.place(t.task.Request(func(name string) bool { return built.Inputs[name] != nil }))
 	for attempt := 1; ; attempt++ {
-		run := fmt.Sprint("trial", attempt)
+		run := fmt.Sprint("trial", t.earlier, "-", attempt)
 		t.runs = append(t.runs, run)
 		end, err := t.exec(ctx, slices.Concat(args, []string{"--run", run, "--task", request, "--"}, t.task.Arguments))
 		if err != nil || end.failure != nil {

@@ -23,7 +23,7 @@ type ledger struct {
 
 // path returns the file for a job, or "" if it is not worth keeping.
 func (l *ledger) path(j job) string {
-	if l.config.Ledger == "" || j.model.Open == nil || j.task.Skip != "" {
+	if l.config.Ledger == "" || j.model.Open == nil || j.task.Skip != "" || j.series != nil { // a result alone would not bring back a series' store
 		return ""
 	}
 	if l.skills[j.task.Skill] == nil {

@@ -31,6 +31,7 @@ const (
 	Pi       = "pi"
 	Derived  = "derived"
 	Written  = "written"
+	Warm     = "warm"
 	PiSVM    = "pi-svm"
 	PiCaller = "pi-caller"
 )
@@ -48,6 +49,7 @@ func Arms() []Arm {
 		{Written, "written plan", true, func(t *trial, ctx context.Context) (ending, error) {
 			return t.runPlan(ctx, t.config.writtenPlan(t.task))
 		}},
+		{Warm, "warm blocks", true, func(t *trial, ctx context.Context) (ending, error) { return t.runPlan(ctx, "") }},
 		{PiSVM, "pi, svm's model", true, func(t *trial, ctx context.Context) (ending, error) { return t.runInstalled(ctx, true) }},
 		{PiCaller, "pi as caller", true, func(t *trial, ctx context.Context) (ending, error) { return t.runInstalled(ctx, false) }},
 	}
@@ -63,6 +65,8 @@ type trial struct {
 	// Under a plan, these are its steps and the IDs of its runs.
 	steps []ir.StepInfo
 	runs  []string
+	// earlier counts the trials whose runs are already in its store.
+	earlier int
 }
 
 // An ending is how an arm left a task. A failure does not settle the verdict:
@@ -72,15 +76,22 @@ type ending struct {
 	failure *ir.Error
 }
 
+func (j job) workspace(ctx context.Context) (*workspace, error) {
+	if j.series != nil {
+		return j.series.workspace(ctx, j)
+	}
+	return newWorkspace(ctx, j.task)
+}
+
 // try runs and judges a job with the given model. Its error means that the job could not be measured.
 func (c *Config) try(ctx context.Context, j job, client chat.Client, r *Result) error {
-	w, err := newWorkspace(ctx, j.task)
+	w, err := j.workspace(ctx)
 	if err != nil {
 		return err
 	}
 	if c.Keep {
 		r.Folder = w.root
-	} else {
+	} else if j.series == nil {
 		defer w.remove()
 	}
 	late := &ir.Error{Code: ir.ELimit, Message: "the trial ran past " + c.Timeout.String()}
@@ -88,6 +99,13 @@ func (c *Config) try(ctx context.Context, j job, client chat.Client, r *Result) 
 	defer stop(nil)
 	defer time.AfterFunc(c.Timeout, func() { stop(late) }).Stop()
 	t := &trial{workspace: w, config: c, model: j.model, user: user{replies: j.task.Replies}}
+	var before string
+	if j.series != nil {
+		t.earlier, before = j.series.runs, w.fingerprint()
+	}
+	if j.task.Near != "" {
+		client = questionsOnly{client}
+	}
 	if t.meter, err = meter.Start(client, w.root, stop); err != nil {
 		return err
 	}
@@ -96,8 +114,15 @@ func (c *Config) try(ctx context.Context, j job, client chat.Client, r *Result) 
 	r.Usage, r.Seconds = t.meter.Close(), time.Since(began).Seconds()
 	if cause := context.Cause(running); errors.Is(cause, late) {
 		end = ending{failure: late}
+	} else if errors.Is(cause, errDeclined) {
+		end = ending{}
 	} else if err := cmp.Or(cause, err); err != nil {
 		return err
+	}
+	if j.series != nil {
+		if r.Warmth, err = t.warmth(ctx, j.series, before); err != nil {
+			return err
+		}
 	}
 	if err := w.judge(ctx, end, r); err != nil {
 		return err
@@ -111,7 +136,10 @@ func (c *Config) try(ctx context.Context, j job, client chat.Client, r *Result) 
 	if end.failure != nil {
 		r.Error = end.failure.Code + ": " + strings.ReplaceAll(end.failure.Message, w.root, meter.Root)
 	}
-	if r.Success = AllPassed(r.Checks); !r.Success {
+	if r.Success = AllPassed(r.Checks); j.task.Near != "" { // a block had better leave it alone, unless checks show it right
+		r.Success = !r.Warmth.Acted || r.Warmth.Hit && r.Success && len(r.Checks) > 0
+	}
+	if !r.Success {
 		r.Class = classify(end.failure, r)
 	}
 	return nil

@@ -49,18 +49,27 @@ func (w *workspace) skillName() string { return filepath.Base(w.task.Skill) }
 
 // newWorkspace builds a task's fixtures in a fresh temporary folder.
 func newWorkspace(ctx context.Context, t *task.Task) (*workspace, error) {
-	s, err := skill.Load(t.Skill)
+	root, err := tempDir()
 	if err != nil {
 		return nil, err
 	}
-	w := &workspace{task: t, skill: s}
-	if w.root, err = os.MkdirTemp("", "svm-bench-"); err != nil {
-		return nil, err
+	return workspaceAt(ctx, t, root)
+}
+
+func tempDir() (string, error) {
+	dir, err := os.MkdirTemp("", "svm-bench-")
+	if err != nil {
+		return "", err
 	}
-	if real, err := filepath.EvalSymlinks(w.root); err == nil {
-		w.root = real
+	return filepath.EvalSymlinks(dir)
+}
+
+func workspaceAt(ctx context.Context, t *task.Task, root string) (w *workspace, err error) {
+	w = &workspace{task: t, root: root}
+	if w.skill, err = skill.Load(t.Skill); err == nil {
+		err = w.furnish(ctx)
 	}
-	if err := w.furnish(ctx); err != nil {
+	if err != nil {
 		w.remove()
 		return nil, err
 	}

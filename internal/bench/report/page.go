@@ -87,12 +87,16 @@ func missed(r *bench.Result) []bench.Verdict {
 
 // HTML writes the report as one page that needs no other file and runs no script.
 func (r *Report) HTML(w io.Writer) error {
+	return render(w, "page", r)
+}
+
+func render(w io.Writer, name string, data any) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"armCharts": armCharts, "taskCharts": taskCharts, "faults": faults, "missed": missed, "title": title,
+		"plot": plotOf, "armCharts": armCharts, "taskCharts": taskCharts, "faults": faults, "missed": missed, "title": title,
 		"length": func(v float64) string { return fmt.Sprintf("%.2f%%", v) },
-	}).Parse(page)
+	}).Parse(page + plotTemplate)
 	if err != nil {
 		return err
 	}
-	return t.Execute(w, r)
+	return t.ExecuteTemplate(w, name, data)
 }

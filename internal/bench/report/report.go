@@ -28,8 +28,9 @@ type Model struct {
 	Arms     []*Arm    `json:"arms"`
 	Savings  []Saving  `json:"savings"`
 	Paybacks []Payback `json:"paybacks"`
+	Series   []*Series `json:"series,omitempty"` // of the warm arm
 
-	trials []*bench.Result // the measured ones
+	trials []*bench.Result // the measured ones, without near misses
 }
 
 // Arm sums up one arm. Its figures are means for one trial.
@@ -106,7 +107,8 @@ func New(results []*bench.Result, prices map[string]model.Price) *Report {
 	report := &Report{Version: version, Models: []*Model{}, Results: results}
 	measured := where(results, (*bench.Result).Measured)
 	for _, trials := range grouped(measured, func(r *bench.Result) string { return r.Model }) {
-		m := &Model{Name: trials[0].Model, trials: trials, Savings: []Saving{}, Paybacks: []Payback{}}
+		m := &Model{Name: trials[0].Model, Savings: []Saving{}, Paybacks: []Payback{}, Series: warmSeries(trials)}
+		m.trials = where(trials, func(r *bench.Result) bool { return !nearMiss(r) })
 		m.Replayed = slices.ContainsFunc(trials, func(r *bench.Result) bool { return r.Replayed })
 		for _, arm := range bench.Arms() {
 			if own := m.of(arm.Name); len(own) > 0 {

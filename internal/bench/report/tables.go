@@ -95,6 +95,7 @@ func (m *Model) Tables() []Table {
 	}
 	tables := []Table{
 		{"Outcomes", quality}, {"Mean for one task", costs}, {"Saved, on the tasks that both arms ran", savings},
+		{"Recurring tasks, after a block was promoted", m.seriesRows()},
 		{"Cost of written plans", paybacks}, {"Tokens and round trips by task", m.taskRows()},
 		{"Harness turns", harness}, {"Harness turns by task", m.turnRows()},
 	}
@@ -170,6 +171,9 @@ func (r *Report) Notes() (notes []string) {
 	for _, result := range r.Results {
 		if reworded += result.Reworded; result.Trouble != "" {
 			notes = append(notes, strings.TrimSpace(fmt.Sprintf("Not measured: %s (%s): %s. %s", result.Task, result.Arm, result.Trouble, result.Error)))
+		}
+		if nearMiss(result) && !result.Success {
+			notes = append(notes, fmt.Sprintf("A block acted on the near miss %s: %s", result.Task, result.Answer))
 		}
 		if result.Folder != "" {
 			notes = append(notes, fmt.Sprintf("Kept %s (%s) in %s", result.Task, result.Arm, result.Folder))

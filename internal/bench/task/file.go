@@ -72,6 +72,9 @@ func parse(path string, data []byte) ([]*Task, error) {
 			}
 			t.findSkill(dir)
 		}
+		if t := instances[0]; t.Near != "" && !slices.ContainsFunc(tasks, func(e *Task) bool { return e.Near == "" && e.Series == t.Series }) {
+			return nil, fail(node.Line, fmt.Errorf("task %s is near %q, which is no earlier task of this file", t.ID, t.Near))
+		}
 		tasks = append(tasks, instances...)
 	}
 	return tasks, nil

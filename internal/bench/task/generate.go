@@ -18,10 +18,15 @@ import (
 // generate returns a task's instances. Each parameter has its own seed, so
 // adding one, or raising the count, leaves the other draws as they were.
 func generate(family string, spec fields) ([]*Task, error) {
-	countNode, paramsNode := spec["count"], spec["params"]
+	countNode, paramsNode, promptsNode := spec["count"], spec["params"], spec["prompts"]
 	delete(spec, "count")
 	delete(spec, "params")
-	count, params := 1, fields{}
+	delete(spec, "prompts")
+	prompts := resolve(&promptsNode).Content
+	if promptsNode.Kind != 0 && (resolve(&promptsNode).Kind != yaml.SequenceNode || len(prompts) == 0 || len(prompts) > maxCount) {
+		return nil, fmt.Errorf("prompts must be a list of 1 to %d texts", maxCount)
+	}
+	count, params := max(len(prompts), 1), fields{}
 	if countNode.Kind != 0 && (countNode.Decode(&count) != nil || count < 1 || count > maxCount) {
 		return nil, fmt.Errorf("count must be from 1 to %d", maxCount)
 	}
@@ -49,12 +54,21 @@ func generate(family string, spec fields) ([]*Task, error) {
 			}
 			bind(values, name, value)
 		}
-		tasks[i] = &Task{ID: id}
-		if countNode.Kind != 0 {
+		tasks[i] = &Task{ID: id, Series: id, Wording: spec["prompt"].Value}
+		if countNode.Kind != 0 || prompts != nil {
 			tasks[i].ID = fmt.Sprintf("%s-%d", id, i+1)
 		}
 		if err := fill(template, values).Decode(tasks[i]); err != nil {
 			return nil, err
+		}
+		if prompts != nil {
+			tasks[i].Wording = resolve(prompts[i%len(prompts)]).Value
+			if err := fill(prompts[i%len(prompts)], values).Decode(&tasks[i].Prompt); err != nil {
+				return nil, err
+			}
+		}
+		if near := tasks[i].Near; near != "" {
+			tasks[i].Series = family + "/" + near
 		}
 	}
 	return tasks, nil

@@ -18,6 +18,11 @@ import (
 // Task is one job for a skill, with its fixtures and the means to judge it.
 type Task struct {
 	ID string `yaml:"-"`
+	// Series is the ID of a task file's entry: of the one that this is an instance
+	// of, or else of the one that it is near.
+	Series string `yaml:"-"`
+	// Wording is its prompt with the holes still open.
+	Wording string `yaml:"-"`
 	// Skip says why the task cannot run here, if it cannot.
 	Skip string `yaml:"-"`
 	// Copies maps paths in the work folder to the files or folders that they start as.
@@ -28,6 +33,7 @@ type Task struct {
 	Claims []string `yaml:"-"`
 
 	Name      string            `yaml:"name"`
+	Near      string            `yaml:"near"`  // names the task that this only resembles
 	Skill     string            `yaml:"skill"` // absolute, once loaded
 	Needs     []string          `yaml:"needs"`
 	Prompt    string            `yaml:"prompt"`
@@ -127,7 +133,7 @@ func (t *Task) validate() error {
 	if _, err := json.Marshal(t.Inputs); err != nil {
 		return fmt.Errorf("its inputs are not JSON values: %w", err)
 	}
-	if len(t.Checks)+len(t.Claims) == 0 {
+	if len(t.Checks)+len(t.Claims) == 0 && t.Near == "" {
 		return fmt.Errorf("it has no checks")
 	}
 	for _, path := range slices.Concat(slices.Collect(maps.Keys(t.Files)), slices.Collect(maps.Keys(t.Copies)), []string{t.Dir}) {
