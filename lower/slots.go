@@ -47,6 +47,21 @@ func shownBy(slot *ir.Step) string {
 	return listOf(slot.With, func(with ir.Text) string { return fmt.Sprintf("(%s, %s)", quote(with.Src), expression(with)) })
 }
 
+// wording returns source for the pieces of a slot's text. Each hole is marked
+// as one of the slot's values, unless it only quotes the skill.
+func wording(slot *ir.Step) string {
+	literals, found, _ := slot.Main.Split()
+	items := []string{quote(literals[0])}
+	for i, hole := range found {
+		item := expression(hole)
+		if name, _, _ := strings.Cut(hole.Src, "("); !slices.Contains([]string{"section", "relevant", "index"}, name) {
+			item = fmt.Sprintf("_hole(%s, %s)", quote(hole.Src), item)
+		}
+		items = append(items, item, quote(literals[i+1]))
+	}
+	return list(items)
+}
+
 func (g *generator) answerType(slot *ir.Step) string {
 	return g.schema(cmp.Or(slot.Returns, &ir.Type{Type: ir.Names{"string"}}))
 }
@@ -78,7 +93,7 @@ func (g *generator) slot(n int, step *ir.Step, s *scope) string {
 	}
 	schema := g.answerType(step)
 	if step.Kind == ir.Ask {
-		return fmt.Sprintf("_ask(%s, %s, %s, %s)", pieces(step.Main), shown, schema, verify)
+		return fmt.Sprintf("_ask(%s, %s, %s, %s)", wording(step), shown, schema, verify)
 	}
 	var tools []string
 	for _, name := range toolsOf(step) {
@@ -95,7 +110,7 @@ func (g *generator) slot(n int, step *ir.Step, s *scope) string {
 		}
 		tools = append(tools, fmt.Sprintf("_operator_%d(_in)", g.indexes[op]))
 	}
-	return fmt.Sprintf("_agent(%s, %s, %s, %s, %s, %d, %s)", pieces(step.Main), shown, schema, verify, list(tools), cmp.Or(step.Max, defaultTurns), boolean(step.Guidance))
+	return fmt.Sprintf("_agent(%s, %s, %s, %s, %s, %d, %s)", wording(step), shown, schema, verify, list(tools), cmp.Or(step.Max, defaultTurns), boolean(step.Guidance))
 }
 
 // operator writes the function that makes an operator's tool.

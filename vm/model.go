@@ -23,6 +23,10 @@ type Listener interface {
 // ByCache is the [Answer.By] of an answer that was given before. It counts as no model call.
 const ByCache = "cache"
 
+// ByBlock begins the [Answer.By] of an answer that a learned block gave. It counts
+// as a model call only if its Usage says so, and as none of an agent's turns.
+const ByBlock = "block:"
+
 // ErrCaller is returned by a [Model] that leaves a slot to whoever started the run.
 var ErrCaller = errors.New("the caller answers this slot")
 
@@ -48,6 +52,11 @@ type Slot struct {
 	Parts  int             // if not 0, the number of asks that were merged into this one
 	Pure   bool            // the plan lets an earlier answer to the same question stand
 	Turns  []Turn
+	// Values are the parts of Prompt that come from the run, each as the text that
+	// is shown: task, arguments, and others by the source of their expressions.
+	Values map[string]string
+	// Cwd and SkillDir are those of the run's [Input].
+	Cwd, SkillDir string
 }
 
 // Tool is a built-in tool or an operator.
@@ -92,7 +101,8 @@ type ToolError struct {
 // Answer is a model's reply.
 type Answer struct {
 	// Value is JSON. For an ask it is the answer itself. For an agent it is
-	// {"calls": [{"tool": NAME, "args": {…}}]}, {"result": …}, or both.
+	// {"calls": [{"tool": NAME, "args": {…}}]}, {"result": …}, or both. A call to
+	// sh may have "values" beside its "args", as in [ShellArgs].
 	Value json.RawMessage `json:"value,omitempty"`
 	// Problem, in place of Value, says why a reply could not be read, for
 	// instance that it was cut off. The guest treats it as a rejected answer.

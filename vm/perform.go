@@ -182,11 +182,11 @@ func (s *sitting) fill(ctx context.Context, p *pending) (reply, endBody, error) 
 		r.By = "model"
 	}
 	body := endBody{Usage: answer.Usage}
-	if r.By != ByCache {
+	if r.By != ByCache && !strings.HasPrefix(r.By, ByBlock) {
 		body.Usage.ModelCalls = max(body.Usage.ModelCalls, 1)
 	}
 	if json.Valid(answer.State) {
-		body.State = answer.State
+		body.State = marshal(answer.State) // as the journal will give it back
 	}
 	return r, body, nil
 }

@@ -15,7 +15,8 @@ type slotArgs struct {
 	Slot    int             `json:"slot"`
 	Request string          `json:"request"`
 	Rules   string          `json:"rules"`
-	Prompt  string          `json:"prompt"`
+	Prompt  Bytes           `json:"prompt"`
+	Values  []span          `json:"values"`
 	Schema  json.RawMessage `json:"schema"`
 	Tools   []struct {
 		Tool
@@ -27,6 +28,23 @@ type slotArgs struct {
 	Results  []ToolResult `json:"results"`
 	Rejected string       `json:"rejected"`
 	Invalid  bool         `json:"invalid"` // the last answer did not fit, so its request stands
+}
+
+// span is the place of a named value in a prompt, in bytes.
+type span struct {
+	Name       string
+	Start, End int
+}
+
+// values cuts the slot's values out of its prompt.
+func (a *slotArgs) values() map[string]string {
+	values := make(map[string]string, len(a.Values))
+	for _, v := range a.Values {
+		if 0 <= v.Start && v.Start <= v.End && v.End <= len(a.Prompt) {
+			values[v.Name] = string(a.Prompt[v.Start:v.End])
+		}
+	}
+	return values
 }
 
 // conversation is a slot with its turns so far.
@@ -43,7 +61,8 @@ func (s *state) converse(p *pending, args *slotArgs) *conversation {
 	if c == nil {
 		c = &conversation{guidance: args.Guidance, Slot: Slot{
 			Kind: strings.TrimPrefix(p.Import, "svm:model."), Step: p.Step.ID,
-			Rules: args.Rules, Prompt: args.Prompt, Schema: args.Schema, Parts: args.Parts, Pure: p.Step.Pure && p.Import == ir.ImportAsk,
+			Rules: args.Rules, Prompt: strings.ToValidUTF8(string(args.Prompt), "\uFFFD"), Schema: args.Schema, Parts: args.Parts, Pure: p.Step.Pure && p.Import == ir.ImportAsk,
+			Values: args.values(), Cwd: s.input.Cwd, SkillDir: s.input.SkillDir,
 		}}
 		for _, tool := range args.Tools {
 			if needsGrant(tool.Import) && !s.offers(tool.Import) {
@@ -118,12 +137,19 @@ func (c *conversation) typed() bool { return len(c.Schema) > 0 && string(c.Schem
 // callLines gives one line for each call of a turn that ran.
 func callLines(turn Turn) []string {
 	var answer struct {
-		Calls []struct{ Args json.RawMessage }
+		Calls []struct {
+			Args   json.RawMessage
+			Values [][]Bytes
+		}
 	}
 	_ = json.Unmarshal(turn.Answer.Value, &answer) // the guest ran these calls, so they parse
 	var lines []string
 	for i, result := range turn.Results[:min(len(turn.Results), len(answer.Calls))] {
-		line := fmt.Sprintf("%s %.160s", result.Tool, answer.Calls[i].Args)
+		args, script := answer.Calls[i].Args, ShellArgs{Values: answer.Calls[i].Values}
+		if len(script.Values) > 0 && json.Unmarshal(args, &script) == nil {
+			args = marshal(map[string]Bytes{"script": Bytes(script.Display())})
+		}
+		line := fmt.Sprintf("%s %.160s", result.Tool, args)
 		if !result.OK {
 			line += " (failed)"
 		}

@@ -4,21 +4,23 @@
 # function from its arguments to its result. It may add a preface to the prompt.
 
 _MAX_CALLS = 100  # in one answer
+_MAX_BLOCK_TURNS = 100  # that do not count towards a slot's max
 _PASSING = ["network", "rate_limit"]  # faults that a model hears of only if they last
 _MAX_SHOWN = 30000  # bytes of one result that a model is shown
+_VALUES = {"type": "array", "items": {"type": "array", "items": {"type": "string"}}}  # the words of a script's holes
 
 def _agent(pieces, shown, schema, verify, tools, turns, guidance):
     by_name = {tool["name"]: tool for tool in tools}
     for tool in tools:
         pieces = pieces + tool.get("preface", [])
-    slot = _open_slot(_prompt(pieces, _about_the_run() + shown), schema)
+    slot = _open_model_slot(pieces, shown, schema)
     slot["news"]["tools"] = [{key: tool[key] for key in ("name", "description", "schema", "import", "spare") if key in tool} for tool in tools]
     guide_text = "\n\n".join([text for text in (slot["news"]["rules"], _prompt(pieces, shown)) if text])
     if guidance:
         slot["news"]["guidance"] = "for a caller" if _about_the_run() else "always"
 
-    turn = 0
-    while turn < turns:
+    turn, free = 0, 0
+    while turn < turns + free:
         reply = host("svm:model.agent", _turn(slot))
         if reply.get("guidance"):
             throw({"outcome": "guidance", "output": guide_text})
@@ -27,6 +29,8 @@ def _agent(pieces, shown, schema, verify, tools, turns, guidance):
             continue
         results = _round(turn, lambda: _perform(answer["calls"], by_name))
         turn += 1
+        if reply.get("by", "").startswith("block:"):
+            free = min(free + 1, _MAX_BLOCK_TURNS)
         slot["news"]["results"] = results
         if "result" not in answer or not all([result["ok"] for result in results]):
             continue
@@ -64,6 +68,10 @@ def _fit_move(value, schema, tools):
         args, problem = _fit(tools[call["tool"]]["schema"], call.get("args") or {}, "calls[%d].args" % n)
         if problem:
             return None, problem
+        if call["tool"] == "sh" and call.get("values"):
+            args["values"], problem = _fit(_VALUES, call["values"], "calls[%d].values" % n)
+            if problem:
+                return None, problem
         move["calls"].append({"tool": call["tool"], "args": args})
 
     # Beside calls, a null result is how some models spell "no result yet".
@@ -120,7 +128,7 @@ def _operator(step, name, description, schema, bind):
 
 def _tool_sh():
     description = "Run bash, with errexit. State carries over."
-    return _builtin("sh", description, "svm:sh.run", lambda args: _command(args["script"], []), ["script"])
+    return _builtin("sh", description, "svm:sh.run", lambda args: _command(args["script"], args.get("values", [])), ["script"])
 
 def _tool_read():
     def run(args):

@@ -22,7 +22,7 @@ def _put(q, pieces, shown, schema, parts):
     return answer
 
 def _singly(q):
-    return _put(q, [q["text"]], q["shown"], q["schema"], 0)
+    return _put(q, [_hole("question", q["text"])], q["shown"], q["schema"], 0)
 
 def _preset(questions):
     return any([name.rpartition("/")[2] == q["name"] for q in questions for name in _RUN["answers"]])

@@ -4,21 +4,40 @@ _MAX_REJECTIONS = 4  # answers that one slot may get wrong; a caller's slips of 
 
 def _prompt(pieces, shown):
     """Joins a slot's text and its values, the stable parts first."""
-    paragraphs = ["".join([_excerpt(piece) for piece in pieces]).strip()]
+    paragraphs = ["".join([_excerpt(piece()[1] if type(piece) == "function" else piece) for piece in pieces]).strip()]
     for name, value in shown:
         paragraphs.append(_labelled(name, value))
     return "\n\n".join([paragraph for paragraph in paragraphs if paragraph])
+
+def _hole(name, value):
+    """Marks a piece of a slot's text as a value. No data is a function, so none is mistaken for the mark."""
+    return lambda: (name, value)
+
+def _spans(prompt, pieces, shown):
+    """Says where in the prompt each of its values stands, so that the journal need not hold them twice."""
+    spans = []
+    for name, value in [piece() for piece in pieces if type(piece) == "function"] + shown:
+        text = _as_shown(value).strip()
+        start = prompt.rfind(text)
+        if start < 0:
+            text = _excerpt(value).strip()  # a hole shows None and a command's result otherwise
+            start = prompt.rfind(text)
+        spans.append({"name": name, "start": start, "end": start + len(text)})
+    return spans
 
 def _about_the_run():
     given = [("task", _RUN["task"]), ("arguments", _skill()["arguments"])]
     return [(name, value) for name, value in given if value]
 
-def _labelled(name, value):
-    """Shows a value between tags that it cannot close."""
+def _as_shown(value):
     if type(value) == "dict" and value.keys() == ["stdout", "stderr", "code"]:
         outputs = [_excerpt(value[stream]).rstrip("\n") for stream in ("stdout", "stderr")]
         value = "\n".join([text for text in outputs + ["(exit code %s)" % value["code"] if value["code"] else ""] if text])
-    text = "null" if value == None else _excerpt(value).rstrip("\n")
+    return "null" if value == None else _excerpt(value).rstrip("\n")
+
+def _labelled(name, value):
+    """Shows a value between tags that it cannot close."""
+    text = _as_shown(value)
     tag = name if name[:1].isalpha() and name.replace("_", "").replace(".", "").isalnum() else "value"
     label = "" if tag == name else " of=" + json.encode(name)
     while "</" + tag in text:
@@ -41,6 +60,15 @@ def _open_slot(prompt, schema):
     _RUN["slots"] += 1
     news = {"rules": _skill()["rules"], "prompt": prompt, "schema": schema}
     return {"id": _RUN["slots"], "request": None, "news": news, "rejections": 0}
+
+def _open_model_slot(pieces, shown, schema):
+    shown = _about_the_run() + shown
+    prompt = _prompt(pieces, shown)
+    slot = _open_slot(prompt, schema)
+    spans = _spans(prompt, pieces, shown)
+    if spans:
+        slot["news"]["values"] = spans
+    return slot
 
 def _turn(slot):
     """Returns the payload of the slot's next request."""
@@ -79,7 +107,7 @@ def _verified(slot, verify, answer):
 
 def _ask(pieces, shown, schema, verify, parts = 0):
     """Asks until an answer is accepted. A request of several parts gives None if the model would rather have them singly."""
-    slot = _open_slot(_prompt(pieces, _about_the_run() + shown), schema)
+    slot = _open_model_slot(pieces, shown, schema)
     if parts:
         slot["news"]["parts"] = parts
     while True:
