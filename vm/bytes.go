@@ -37,6 +37,10 @@ func (b Bytes) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads a JSON string.
 func (b *Bytes) UnmarshalJSON(data []byte) error {
+	if len(data) >= 2 && data[0] == '"' && bytes.IndexByte(data, '\\') < 0 && utf8.Valid(data) {
+		*b = Bytes(data[1 : len(data)-1])
+		return nil
+	}
 	if !bytes.HasPrefix(data, []byte(`"`)) || !bytes.Contains(data, []byte(`\udc`)) {
 		return json.Unmarshal(data, (*string)(b))
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"iter"
+	"strconv"
 	"time"
 
 	"github.com/svm/svm/ir"
@@ -34,9 +35,13 @@ type Entry struct {
 
 // digest returns the hash that e has when it follows an entry hashed previous.
 func (e *Entry) digest(previous string) string {
-	h := sha256.New()
-	fmt.Fprintf(h, "%s %d %s %d %d\n%s", previous, e.Seq, e.Kind, e.Call, e.Time, e.Body)
-	return hex.EncodeToString(h.Sum(nil))
+	text := append(make([]byte, 0, 1024), previous...) // most entries fit, and so stay on the stack
+	text = strconv.AppendInt(append(text, ' '), int64(e.Seq), 10)
+	text = append(append(text, ' '), e.Kind...)
+	text = strconv.AppendUint(append(text, ' '), uint64(e.Call), 10)
+	text = strconv.AppendInt(append(text, ' '), e.Time, 10)
+	sum := sha256.Sum256(append(append(text, '\n'), e.Body...))
+	return string(hex.AppendEncode(text[:0], sum[:]))
 }
 
 // MemoryJournal is a [Journal] in a slice. Marshal it as JSON to suspend a run
@@ -56,6 +61,9 @@ func (j *MemoryJournal) Entries(context.Context) iter.Seq2[Entry, error] {
 
 // Append implements [Journal].
 func (j *MemoryJournal) Append(_ context.Context, entries []Entry, _ bool) error {
+	if *j == nil {
+		*j = make(MemoryJournal, 0, 8) // a short run's whole journal
+	}
 	*j = append(*j, entries...)
 	return nil
 }
@@ -89,11 +97,15 @@ func (c *chain) read(ctx context.Context) iter.Seq2[Entry, error] {
 	}
 }
 
-func (c *chain) add(kind string, call uint32, body string) {
+func (c *chain) add(kind string, call uint32, body string) Entry {
 	e := Entry{Seq: c.next, Kind: kind, Call: call, Time: time.Now().UnixMicro(), Body: body}
 	e.Hash = e.digest(c.hash)
 	c.next, c.hash = c.next+1, e.Hash
+	if c.unsaved == nil {
+		c.unsaved = make([]Entry, 0, 2) // a call's end is usually saved with the next one's begin
+	}
 	c.unsaved = append(c.unsaved, e)
+	return e
 }
 
 // save stores and returns the entries added since it was last called. It does

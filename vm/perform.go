@@ -113,7 +113,11 @@ func (s *sitting) attempt(ctx context.Context, p *pending) outcome {
 		r = reply{Error: &e}
 	}
 	r.MS = time.Since(began).Milliseconds()
-	body.Reply, body.Notes = marshal(r), notes
+	if body.Notes = notes; p.slot == nil && r.Value != nil {
+		body.Reply = valueReply(r.Value, r.MS)
+	} else {
+		body.Reply = marshal(r)
+	}
 	return outcome{call: p, end: &body}
 }
 

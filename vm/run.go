@@ -75,7 +75,7 @@ func Abort(ctx context.Context, j Journal, why *ir.Error) error {
 func (s *state) replay(ctx context.Context, c *chain) error {
 	for e, err := range c.read(ctx) {
 		if err == nil {
-			err = s.apply(ctx, e)
+			err = s.apply(ctx, e, nil)
 		}
 		if err != nil {
 			return err
@@ -99,9 +99,8 @@ type sitting struct {
 
 // record adds an entry to the journal and to the state. Entries are saved
 // together, just before an effect starts or the sitting waits.
-func (s *sitting) record(ctx context.Context, kind string, call uint32, body string) error {
-	s.chain.add(kind, call, body)
-	err := s.apply(ctx, s.chain.unsaved[len(s.chain.unsaved)-1])
+func (s *sitting) record(ctx context.Context, kind string, call uint32, text string, body any) error {
+	err := s.apply(ctx, s.chain.add(kind, call, text), body)
 	if err != nil && kind == EntryEnd {
 		// The effect has happened, even if the guest was stopped before it heard.
 		if saveErr := s.save(ctx); saveErr != nil {
@@ -112,7 +111,7 @@ func (s *sitting) record(ctx context.Context, kind string, call uint32, body str
 }
 
 func (s *sitting) recordBody(ctx context.Context, kind string, call uint32, body any) error {
-	return s.record(ctx, kind, call, string(marshal(body)))
+	return s.record(ctx, kind, call, bodyText(body), body)
 }
 
 func (s *sitting) save(ctx context.Context) error {
@@ -153,7 +152,7 @@ func (s *sitting) admit(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, ir.Errorf(ir.EInput, "an input or answer is not JSON: %v", err)
 	}
-	return nil, s.recordBody(ctx, EntryStart, 0, startBody{Version: journalVersion, Program: s.module.id(), Input: input})
+	return nil, s.recordBody(ctx, EntryStart, 0, &startBody{Version: journalVersion, Program: s.module.id(), Input: input, input: &in})
 }
 
 // proceed performs calls until the guest ends or every open call is held.
@@ -201,8 +200,8 @@ func (s *sitting) proceed(ctx context.Context) error {
 func (s *sitting) prepare(ctx context.Context) ([]*pending, error) {
 	for settled := true; settled && s.guest.result == nil; {
 		for len(s.guest.calls) > 0 {
-			call := s.guest.calls[0]
-			if err := s.record(ctx, EntryBegin, call.ID, beginText(call)); err != nil {
+			call := &s.guest.calls[0]
+			if err := s.record(ctx, EntryBegin, call.ID, beginText(*call), call); err != nil {
 				return nil, err
 			}
 			s.open[len(s.open)-1].fresh = true

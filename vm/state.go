@@ -43,18 +43,20 @@ func (s *state) close() {
 	}
 }
 
-func (s *state) apply(ctx context.Context, e Entry) error {
+// apply takes the run past an entry. A sitting that has just encoded the entry's
+// body passes it as written, which saves decoding it; a replay passes nil.
+func (s *state) apply(ctx context.Context, e Entry, written any) error {
 	switch {
 	case s.finish != nil:
 		return diverged(e.Seq, "the run had already finished")
 	case (e.Kind == EntryStart) != (e.Seq == 0):
 		return diverged(e.Seq, "a journal has one start, at its beginning")
 	case e.Kind == EntryStart:
-		return s.start(ctx, e)
+		return s.start(ctx, e, written)
 	case e.Kind == EntryBegin:
-		return s.begin(e)
+		return s.begin(e, written != nil)
 	case e.Kind == EntryFinish:
-		return s.finished(e)
+		return s.finished(e, written)
 	}
 	i := slices.IndexFunc(s.open, func(p *pending) bool { return p.ID == e.Call })
 	if i < 0 {
@@ -72,7 +74,7 @@ func (s *state) apply(ctx context.Context, e Entry) error {
 		return err
 	case EntryEnd:
 		s.open = slices.Delete(s.open, i, i+1)
-		return s.end(ctx, p, e)
+		return s.end(ctx, p, e, written)
 	}
 	return diverged(e.Seq, "this svm does not know entries of kind %q", e.Kind)
 }
@@ -84,9 +86,17 @@ func decode(e Entry, body any) error {
 	return nil
 }
 
-func (s *state) start(ctx context.Context, e Entry) error {
-	var body startBody
-	if err := decode(e, &body); err != nil {
+func bodyOf[T any](e Entry, written any) (*T, error) {
+	if body, ok := written.(*T); ok {
+		return body, nil
+	}
+	body := new(T)
+	return body, decode(e, body)
+}
+
+func (s *state) start(ctx context.Context, e Entry, written any) error {
+	body, err := bodyOf[startBody](e, written)
+	if err != nil {
 		return err
 	}
 	if body.Version != journalVersion {
@@ -95,7 +105,9 @@ func (s *state) start(ctx context.Context, e Entry) error {
 	if body.Program != s.module.id() {
 		return diverged(e.Seq, "it belongs to another program")
 	}
-	if err := json.Unmarshal(body.Input, &s.input); err != nil {
+	if body.input != nil {
+		s.input = *body.input
+	} else if err := json.Unmarshal(body.Input, &s.input); err != nil {
 		return diverged(e.Seq, "%v", err)
 	}
 	linked, err := s.module.link(ctx, s.offers)
@@ -106,12 +118,12 @@ func (s *state) start(ctx context.Context, e Entry) error {
 	return err
 }
 
-func (s *state) begin(e Entry) error {
+func (s *state) begin(e Entry, written bool) error {
 	if len(s.guest.calls) == 0 {
 		return diverged(e.Seq, "the program makes no call here")
 	}
 	call := s.guest.calls[0]
-	if call.ID != e.Call || beginText(call) != e.Body {
+	if call.ID != e.Call || !written && beginText(call) != e.Body {
 		return diverged(e.Seq, "the program makes another call here")
 	}
 	p, err := newPending(s.module.program, call)
@@ -126,13 +138,12 @@ func (s *state) begin(e Entry) error {
 }
 
 func newPending(program *ir.Program, call engine.Call) (*pending, error) {
-	var sent payload
 	args := newArgs(call.Import)
-	err := json.Unmarshal(call.Payload, &sent)
-	if err == nil {
-		err = json.Unmarshal(sent.Args, args)
-	}
-	if err != nil {
+	sent := struct {
+		envelope
+		Args any `json:"args"`
+	}{Args: args}
+	if err := json.Unmarshal(call.Payload, &sent); err != nil {
 		return nil, damaged("its call to %s is malformed: %v", call.Import, err)
 	}
 	return &pending{linked: call.Linked, Call: Call{
@@ -142,9 +153,9 @@ func newPending(program *ir.Program, call engine.Call) (*pending, error) {
 	}}, nil
 }
 
-func (s *state) end(ctx context.Context, p *pending, e Entry) error {
-	var body endBody
-	if err := decode(e, &body); err != nil {
+func (s *state) end(ctx context.Context, p *pending, e Entry, written any) error {
+	body, err := bodyOf[endBody](e, written)
+	if err != nil {
 		return err
 	}
 	if shell, ok := p.Args.(*ShellArgs); p.slot != nil || ok && shell.Background {
@@ -153,7 +164,7 @@ func (s *state) end(ctx context.Context, p *pending, e Entry) error {
 			return diverged(e.Seq, "%v", err)
 		}
 		if p.slot != nil {
-			s.answered(p, r, body)
+			s.answered(p, r, *body)
 		} else if r.Error == nil {
 			s.services = append(s.services, &p.Call)
 		}
@@ -161,15 +172,15 @@ func (s *state) end(ctx context.Context, p *pending, e Entry) error {
 	return s.guest.deliver(ctx, p.ID, body.Reply)
 }
 
-func (s *state) finished(e Entry) error {
-	var body finishBody
-	if err := decode(e, &body); err != nil {
+func (s *state) finished(e Entry, written any) error {
+	body, err := bodyOf[finishBody](e, written)
+	if err != nil {
 		return err
 	}
-	if r := s.guest.result; !body.Aborted && (r == nil || r.Outcome != body.Outcome || string(marshal(r.Output)) != string(marshal(body.Output))) {
+	if r := s.guest.result; !body.Aborted && r != body && (r == nil || r.Outcome != body.Outcome || string(marshal(r.Output)) != string(marshal(body.Output))) {
 		return diverged(e.Seq, "the program ends otherwise")
 	}
-	s.finish = &body
+	s.finish = body
 	return nil
 }
 

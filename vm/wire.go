@@ -3,6 +3,7 @@ package vm
 import (
 	"bytes"
 	"encoding/json"
+	"strconv"
 	"time"
 
 	"github.com/svm/svm/ir"
@@ -17,16 +18,21 @@ const journalVersion = 1
 
 // payload is what the guest sends through every import but the pure ones.
 type payload struct {
-	Key        string          `json:"key"`
-	Step       int             `json:"step"`
-	Args       json.RawMessage `json:"args"`
-	Idempotent bool            `json:"idempotent"`
-	ByModel    bool            `json:"by_model"`
-	Caps       [][]string      `json:"caps"`
-	TimeoutMS  int64           `json:"timeout_ms"`
-	Visits     []Visit         `json:"visits"`
-	Locks      []Lock          `json:"locks"`
-	Handles    []string        `json:"handles"`
+	envelope
+	Args   json.RawMessage `json:"args"`
+	Visits []Visit         `json:"visits"`
+}
+
+// envelope is what a payload says about how to perform its call.
+type envelope struct {
+	Key        string     `json:"key"`
+	Step       int        `json:"step"`
+	Idempotent bool       `json:"idempotent"`
+	ByModel    bool       `json:"by_model"`
+	Caps       [][]string `json:"caps"`
+	TimeoutMS  int64      `json:"timeout_ms"`
+	Locks      []Lock     `json:"locks"`
+	Handles    []string   `json:"handles"`
 }
 
 // reply is what the guest gets back.
@@ -40,6 +46,15 @@ type reply struct {
 	Split    bool            `json:"split,omitempty"`
 }
 
+// valueReply encodes the reply of an effect whose value is already encoded.
+func valueReply(value []byte, ms int64) []byte {
+	text := append(append(make([]byte, 0, len(value)+24), `{"value":`...), value...)
+	if ms != 0 {
+		text = strconv.AppendInt(append(text, `,"ms":`...), ms, 10)
+	}
+	return append(text, '}')
+}
+
 // Who gave a reply, if not a model.
 const (
 	byCaller = "caller"
@@ -50,6 +65,8 @@ type startBody struct {
 	Version int             `json:"version"`
 	Program string          `json:"program"`
 	Input   json.RawMessage `json:"input"`
+
+	input *Input // what Input was encoded from, if this process did so
 }
 
 type beginBody struct {
@@ -69,6 +86,20 @@ type endBody struct {
 	State  json.RawMessage `json:"state,omitempty"`  // the model's
 	Preset bool            `json:"preset,omitempty"` // the answer came from Input.Answers
 	Notes  []Note          `json:"notes,omitempty"`
+}
+
+// bodyText encodes the body of an entry. Those that every run writes are made of
+// parts that are already encoded, which encoding/json would scan and copy again.
+func bodyText(body any) string {
+	switch b := body.(type) {
+	case *startBody:
+		return `{"version":` + strconv.Itoa(b.Version) + `,"program":"` + b.Program + `","input":` + string(b.Input) + "}"
+	case *endBody:
+		if b.Usage == (Usage{}) && b.State == nil && !b.Preset && b.Notes == nil {
+			return `{"reply":` + string(b.Reply) + "}"
+		}
+	}
+	return string(marshal(body))
 }
 
 // holdBody has an Error if the call was refused, and a Prompt if it needs approval.

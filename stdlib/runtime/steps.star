@@ -72,12 +72,14 @@ def _fail(code, message, hint = "", fault = ""):
     throw({"code": code, "message": message, "hint": hint, "fault": fault})
 
 def _visit(step, skipped):
-    counts = _RUN["visits"].setdefault(step, [0, 0])
-    counts[1 if skipped else 0] += 1
+    visits = _RUN["visits"]
+    if step not in visits:
+        visits[step] = {"step": step, "entered": 0, "skipped": 0}
+    visits[step]["skipped" if skipped else "entered"] += 1
 
 def _visits():
     """Takes the steps that were entered or skipped since the last host call."""
-    visits = [{"step": step, "entered": n[0], "skipped": n[1]} for step, n in _RUN["visits"].items()]
+    visits = _RUN["visits"].values()
     _RUN["visits"] = {}
     return visits
 
@@ -98,24 +100,36 @@ def _scoped(changes, body):
     return value
 
 def _step(index, name, body, when = None, caps = None):
+    # This is _within written out, since every step of every run passes here.
     outer = context()
-    changes = {"path": outer["path"] + "." + name if outer["path"] else name, "step": index, "shown": {}}
-
-    def enter():
-        skipped = when != None and not when()
-        _visit(index, skipped)
-        if skipped:
-            return None
-        if caps != None:
-            _narrow(caps())
-        return body()
-
-    value, thrown = _within(changes, enter)
+    inner = dict(outer)
+    inner["path"] = outer["path"] + "." + name if outer["path"] else name
+    inner["step"] = index
+    inner["shown"] = {}
+    set_context(inner)
+    if when == None and caps == None:
+        _visit(index, False)
+        value, thrown = catch(body)
+    else:
+        value, thrown = catch(_guarded(index, body, when, caps))
+    set_context(outer)
     if thrown == None:
         return value
     if "code" in thrown:
         thrown.setdefault("step", index)
     throw(_classified(thrown))
+
+def _guarded(index, body, when, caps):
+    def enter():
+        if when != None and not when():
+            _visit(index, True)
+            return None
+        _visit(index, False)
+        if caps != None:
+            _narrow(caps())
+        return body()
+
+    return enter
 
 def _classified(thrown):
     """Gives the machine's own errors, which have no class, that of data in the wrong form or shape."""
@@ -170,12 +184,14 @@ def _reply(reply):
 def _plain(value):
     """Replaces each large result within value by a description of its blob."""
     kind = type(value)
+    if kind == "string" or kind == "int" or kind == "NoneType":
+        return value
     if kind == "opaque":
         return _plain(unwrap(value))
     if kind == "dict":
         return {key: _plain(item) for key, item in value.items()}
     if kind in ("list", "tuple", "range"):
         return [_plain(item) for item in value]
-    if kind not in ("NoneType", "bool", "int", "float", "string"):
+    if kind not in ("bool", "float"):
         _fail("E_STEP_FAILED", "a %s is not data" % kind, "call it, or use another value")
     return value

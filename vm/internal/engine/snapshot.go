@@ -27,6 +27,7 @@ func initialMemory(program []byte) []byte {
 	memory := make([]byte, (guest.CodeAddress+len(program)+chunkSize-1)/chunkSize*chunkSize)
 	link.WriteStatic(memory)
 	copy(memory[guest.CodeAddress:], program)
+	guest.HashConstants(memory)
 	return memory
 }
 

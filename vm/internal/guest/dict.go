@@ -18,10 +18,13 @@ const (
 	entrySize  = 24
 )
 
-const largestSmallDict = 8
+const (
+	dictSize         = objectHeader + dictFields*8
+	largestSmallDict = 8
+)
 
 func (m *M) newDict(room uint32) value {
-	dict := pointer(tagDict, m.alloc(objectHeader+dictFields*8, layoutValues, dictFields))
+	dict := pointer(tagDict, m.alloc(dictSize, layoutValues, dictFields))
 	m.emptyDict(dict, room)
 	return dict
 }
@@ -194,6 +197,10 @@ func (m *M) dictColumn(dict value, column uint32) value {
 // dictUpdate copies in another dict, or a sequence of pairs.
 func (m *M) dictUpdate(dict, source value) {
 	if source.is(tagDict) {
+		if m.dictLength(dict) == 0 {
+			m.copyDict(dict, source)
+			return
+		}
 		for entry := m.firstEntry(source); entry != 0; entry = m.liveEntry(source, entry+entrySize) {
 			m.dictSet(dict, m.at(entry+entryKey), m.at(entry+entryValue))
 		}
@@ -208,6 +215,23 @@ func (m *M) dictUpdate(dict, source value) {
 		}
 		m.dictSet(dict, m.nth(pair, 0), m.nth(pair, 1))
 	}
+}
+
+// copyDict gives dict the entries and the table of source, which need no hashing.
+func (m *M) copyDict(dict, source value) {
+	from, table := m.field(source, dictEntries), m.field(source, dictTable)
+	entries := m.newTuple(uint64(m.capacity(from)))
+	m.pushAll(entries, from)
+	if table != none {
+		size := 4 * (m.count(table) + 1)
+		copied := m.newString(uint64(size))
+		m.move(copied.bytes(), table.bytes(), size)
+		m.setCount(copied, m.count(table))
+		table = copied
+	}
+	m.setField(dict, dictEntries, entries)
+	m.setField(dict, dictTable, table)
+	m.setField(dict, dictLive, m.field(source, dictLive))
 }
 
 // updateFromArguments applies the optional argument i and then the keyword

@@ -260,9 +260,30 @@ func (m *M) interpret() {
 				m.set(fp+in.a(), m.field(x, i.natural()))
 				continue
 			}
+		case opIn:
+			if m.quickLacks(m.at(fp+in.c()), m.at(fp+in.b())) {
+				m.set(fp+in.a(), falseValue)
+				continue
+			}
+		case opDict:
+			if room := in.numberB(); room <= largestSmallDict && m.top+smallDictSize(room) <= m.allocLimit && m.fuel >= largestSmallDict {
+				m.set(fp+in.a(), m.quickDict(room))
+				continue
+			}
 		case opKey, opAttr:
 			if entry := m.quickEntry(m.at(fp+in.b()), m.constant(in)); entry != 0 {
 				m.set(fp+in.a(), m.at(entry+entryValue))
+				continue
+			}
+		case opSetIndex:
+			if key := m.at(fp + in.b()); key.is(tagString) {
+				if entry := m.quickEntry(m.at(fp+in.a()), key); entry != 0 {
+					m.set(entry+entryValue, m.at(fp+in.c()))
+					continue
+				}
+			}
+		case opInsert:
+			if dict, key := m.at(fp+in.a()), m.at(fp+in.b()); m.quickLacks(dict, key) && m.quickInsert(dict, key, m.at(fp+in.c())) {
 				continue
 			}
 		case opAppend:

@@ -31,6 +31,18 @@ func NewNative(code []byte, submit Submit) *M {
 	return m
 }
 
+// HashConstants stores the hash of each string constant of the verified program
+// in memory. A guest does that when it first needs one; a host that starts many
+// guests from one image can do it for them all.
+func HashConstants(memory []byte) {
+	m := &M{native: native{memory: memory}}
+	for at := uint32(codeConsts); at < m.ld32(codeFuncs); at += 8 {
+		if v := m.at(at); v.is(tagString) {
+			m.hashString(v)
+		}
+	}
+}
+
 // Memory returns a native guest's memory. Any call into the guest may move it.
 func (m *M) Memory() []byte { return m.memory }
 

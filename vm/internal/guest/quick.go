@@ -1,7 +1,8 @@
 package guest
 
 // These serve the shortcuts in interpret. They call nothing, and give up on
-// whatever would need more.
+// whatever would need more. Each spends the fuel that step would, since which of
+// the two runs depends on the slice and on what the host has hashed in advance.
 
 // What a quick test answers.
 const (
@@ -69,23 +70,86 @@ func (m *M) quickSameString(x, y value) uint32 {
 	return unknown
 }
 
-// quickEntry finds a string that has been hashed before in a small dict, or returns 0.
+// quickEntry finds a string that has been hashed before, or returns 0. In a large
+// dict it looks only where the key is most likely to be.
 //
 //gowasm:inline
 func (m *M) quickEntry(dict, key value) uint32 {
-	if !dict.is(tagDict) || m.field(dict, dictTable) != none {
+	if !dict.is(tagDict) {
 		return 0
 	}
 	entries, hash := m.field(dict, dictEntries), natural(m.ld32(key.slot(0)))
-	for entry, end := entries.slot(0), entries.slot(m.count(entries)); entry < end; entry += entrySize {
+	entry, end := entries.slot(0), entries.slot(m.count(entries))
+	if table := m.field(dict, dictTable); table != none {
+		offset := m.ld32(table.bytes() + (hash.natural()&m.count(table))*4)
+		if offset == 0 {
+			return 0
+		}
+		entry = entries.address() + offset
+		end = entry + entrySize
+	}
+	for ; entry < end; entry += entrySize {
 		if m.at(entry+entryHash) != hash {
 			continue
 		}
 		if found := m.at(entry + entryKey); found.is(tagString) && m.quickSameString(found, key) == yes {
 			return entry
 		}
+		break
 	}
 	return 0
+}
+
+// quickLacks reports whether dict is small, and has no key with the hash that a
+// string was given before.
+//
+//gowasm:inline
+func (m *M) quickLacks(dict, key value) bool {
+	if !dict.is(tagDict) || !key.is(tagString) || m.field(dict, dictTable) != none {
+		return false
+	}
+	entries, hash := m.field(dict, dictEntries), natural(m.ld32(key.slot(0)))
+	for entry, end := entries.slot(0), entries.slot(m.count(entries)); entry < end; entry += entrySize {
+		if m.at(entry+entryHash) == hash {
+			return false
+		}
+	}
+	return hash != 0
+}
+
+func smallDictSize(room uint32) uint32 { return dictSize + objectHeader + room*entrySize }
+
+// quickDict is newDict for a small dict, where the heap and the slice have room for it.
+//
+//gowasm:inline
+func (m *M) quickDict(room uint32) value {
+	dict, entries := pointer(tagDict, m.top), pointer(tagTuple, m.top+dictSize)
+	m.top += smallDictSize(room)
+	m.fuel -= int64(room * entrySize >> 5)
+	m.st64(dict.address(), dictFields<<32|dictSize|layoutValues)
+	m.st64(entries.address(), uint64(objectHeader+room*entrySize|layoutValues))
+	m.setField(dict, dictEntries, entries)
+	m.setField(dict, dictTable, none)
+	m.setField(dict, dictLive, 0)
+	return dict
+}
+
+// quickInsert adds a key that quickLacks, if there is room, and reports whether it did.
+//
+//gowasm:inline
+func (m *M) quickInsert(dict, key, v value) bool {
+	entries := m.field(dict, dictEntries)
+	n := m.count(entries)
+	if n == m.capacity(entries) {
+		return false
+	}
+	entry := entries.slot(n)
+	m.set(entry+entryHash, natural(m.ld32(key.slot(0))))
+	m.set(entry+entryKey, key)
+	m.set(entry+entryValue, v)
+	m.setCount(entries, n+3)
+	m.setField(dict, dictLive, m.field(dict, dictLive)+natural(1))
+	return true
 }
 
 // floatsFit reports whether one operand is a float, the other is a float or a
