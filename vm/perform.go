@@ -72,7 +72,7 @@ func (s *sitting) attempt(ctx context.Context, p *pending) outcome {
 	var body endBody
 	var err error
 	if s.config.Locker != nil && p.linked {
-		if err = s.config.Locker.Acquire(ctx, &p.Call); err != nil && ctx.Err() != nil {
+		if err = cmp.Or(s.config.Locker.Acquire(ctx, &p.Call), ctx.Err()); err != nil && ctx.Err() != nil {
 			return outcome{call: p, hold: &holdBody{Error: interrupted()}} // it never started, so it is not uncertain
 		}
 	}
