@@ -14,6 +14,8 @@ import (
 type Case struct {
 	Run string `json:"run,omitempty"` // that it was recorded from
 	Situation
+	// Given is set for a block that can only be called, and takes no task by itself.
+	Given  json.RawMessage            `json:"given,omitempty"`
 	Calls  []Exchange                 `json:"calls,omitempty"`
 	Asks   map[string]json.RawMessage `json:"asks,omitempty"` // answers by step
 	Result json.RawMessage            `json:"result"`
@@ -40,7 +42,7 @@ func (b *Block) Check(ctx context.Context, c Case, model vm.Model) (vm.Usage, er
 		asks = nil
 	}
 	stop, err := b.Rehearse(ctx, Rehearsal{
-		Situation: c.Situation, Ask: asker(ctx, model, &asks, &usage),
+		Situation: c.Situation, Given: c.Given, Ask: asker(ctx, model, &asks, &usage),
 		Call: func(step string, call Call) (vm.ToolResult, bool) {
 			i := slices.IndexFunc(c.Calls, func(e Exchange) bool { return e.Step == step && e.equal(call) })
 			if i < 0 {

@@ -17,7 +17,7 @@ var secretForms = sync.OnceValue(func() *regexp.Regexp {
 		`://[^/\s:@$]+:[^/\s@$]+@`,
 		`(?i:\b(?:bearer|basic) +)[\w.+/=-]*\d[\w.+/=-]{8,}`,
 		`(?i:(?:password|passwd|secret|token|api[_-]?key)\\?["']?(?: *[=:] *)\\?["']?)(?:[A-Za-z+/_-]*\d[\w+/=-]{5,}|[\w+/-]{5,}\d)`,
-		`(?i:svm[-_:]secret)`,
+		`svm_secret_|\[secret \w+\]`,
 	}, "|"))
 })
 

@@ -22,6 +22,7 @@ type Trace struct {
 	Situation
 	Text   string          `json:"text"` // the rules and prompt, and what guide gave
 	Schema json.RawMessage `json:"schema"`
+	Tools  []string        `json:"tools,omitempty"` // that the plan gives the slot
 
 	Turns []Turn     `json:"turns"`
 	Calls []Exchange `json:"calls,omitempty"` // those that ran, but for guide
@@ -134,6 +135,7 @@ func (r *reader) request(e vm.Event) error {
 			Name       string
 			Start, End int
 		}
+		Tools    []struct{ Name string }
 		Results  []vm.ToolResult
 		Rejected string
 		Invalid  bool
@@ -148,6 +150,9 @@ func (r *reader) request(e vm.Event) error {
 			Situation: Situation{map[string]string{}, r.input.Cwd, r.input.SkillDir},
 			Text:      string(args.Rules + "\n\n" + args.Prompt), Schema: args.Schema,
 		}}
+		for _, tool := range args.Tools {
+			d.Tools = append(d.Tools, tool.Name)
+		}
 		for _, v := range args.Values {
 			if 0 <= v.Start && v.Start <= v.End && v.End <= len(args.Prompt) {
 				d.Values[v.Name] = string(args.Prompt[v.Start:v.End])

@@ -31,8 +31,10 @@ func builtins() map[string]ir.Builtin {
 			}
 		}
 		for name, params := range map[string]string{
-			"len": "x", "env": "name", "flags": "value", "words": "text", "slug": "text", "section": "name", "index": "",
+			"len": "x", "env": "name", "flags": "value", "words": "text", "slug": "text", "printed": "result", "section": "name", "index": "",
 			"fits": "text wordings patterns", "near": "text wordings",
+			"shape": "text", "shaped": "text shapes", "cells": "text", "top": "rows column sign", "gist": "text values",
+			"as_number": "text", "as_hour": "text", "as_date": "text",
 			"re.search": "pattern text", "re.findall": "pattern text", "re.split": "pattern text", "re.sub": "pattern replacement text",
 		} {
 			table[name] = ir.Builtin{Name: name, Params: params, Required: len(strings.Fields(params))}
@@ -227,7 +229,7 @@ func (c *checker) function(b ir.Builtin, args []argument) *typ {
 	case "near":
 		c.want(b.Name, args, kString|kNone)
 		return boolType
-	case "slug", "relevant":
+	case "slug", "relevant", "printed":
 		c.want(b.Name, args, kString|kNone)
 		return stringType
 	case "section":
