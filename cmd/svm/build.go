@@ -1,17 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/cmd/svm/internal/term"
+	"github.com/svm/svm/edge"
 	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
@@ -27,6 +30,7 @@ type built struct {
 	Bytes       int             `json:"bytes,omitempty"`
 	Imports     []string        `json:"imports"`
 	Lacks       []string        `json:"lacks,omitempty"` // what some paths want beyond --caps
+	Warning     string          `json:"warning,omitempty"`
 	Diagnostics []ir.Diagnostic `json:"diagnostics"`
 	Error       *ir.Error       `json:"error,omitempty"`
 
@@ -35,42 +39,84 @@ type built struct {
 	err     error
 }
 
+// The values of --target.
+const (
+	targetWasm   = "wasm"
+	targetWorker = "worker"
+)
+
+// target is what skills are built for.
+type target struct {
+	worker bool
+	caps   []string
+	cwd    string
+	// offers is nil without --caps, when a module keeps every import that it can reach.
+	offers func(name string) bool
+}
+
+func newTarget(name string, caps []string, capsGiven bool) (target, error) {
+	t := target{worker: name == targetWorker, caps: caps}
+	if name != targetWasm && !t.worker {
+		return t, ir.Errorf(ir.EUsage, "there is no target %.40q", name).Hintf("use --target=wasm or --target=worker")
+	}
+	if !capsGiven && !t.worker {
+		return t, nil
+	}
+	var err error
+	if t.cwd, err = runner.WorkingFolder(); err != nil {
+		return t, err
+	}
+	grants, err := hostcalls.ParseGrants(caps, t.cwd)
+	if err == nil && t.worker {
+		err = edge.CheckCaps(caps)
+	}
+	if err != nil {
+		return t, err
+	}
+	host, err := hostcalls.New(hostcalls.Config{Grants: grants, Cwd: t.cwd})
+	if err != nil {
+		return t, err
+	}
+	t.offers = host.Offers // which reads only the grants
+	return t, host.Close()
+}
+
 func (a *app) buildCommand() *cobra.Command {
 	var ref runner.Ref
-	var output string
+	var output, targetName string
 	cmd := &cobra.Command{
 		Use:   "build SKILL...",
 		Short: "Compile skills to .wasm files",
 		Long: `Compile each skill to one file, NAME.wasm, that runs without its folder. Nothing
 from the skill is run, and no model is called. One bad skill does not stop the rest.
 
---caps grants nothing. It refuses a skill that could never finish under those
-grants, and warns of what only some of its paths would lack.`,
+--caps leaves out of the file each import that those grants do not cover. It
+refuses a skill that could never finish under them, and warns of what only some
+of its paths would lack.
+
+--target=worker writes a folder, NAME-worker, to deploy to Cloudflare Workers.
+Its runs have the grants in --caps, and no shell.`,
 		Example: `  svm build examples/line-count
   svm build ~/.agents/skills/* -o build/
-  svm build examples/release-notes --caps=fs:.,sh:git -o notes.wasm`,
+  svm build examples/release-notes --caps=fs:.,sh:git -o notes.wasm
+  svm build my-skill --target=worker --caps=net:api.example.com`,
 		Args: takes("SKILL..."),
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `FILE`, or into this folder")
 	skillFlags(cmd, &ref)
-	caps := capsFlag(cmd, "check each skill against these `GRANTS`")
+	caps := capsFlag(cmd, "keep only the imports that these `GRANTS` cover")
+	cmd.Flags().StringVar(&targetName, "target", targetWasm, "build for this `TARGET`: wasm or worker")
+	_ = cmd.RegisterFlagCompletionFunc("target", cobra.FixedCompletions([]string{targetWasm, targetWorker}, cobra.ShellCompDirectiveNoFileComp))
 
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {
 		if ref.Plan != "" && len(args) > 1 {
 			return ir.Errorf(ir.EUsage, "--plan is for one skill, and %d are given", len(args)).Hintf("build them one at a time")
 		}
-		check := func(*runner.Skill) ([]string, error) { return nil, nil }
-		if cmd.Flags().Changed("caps") {
-			cwd, err := runner.WorkingFolder()
-			if err == nil {
-				_, err = hostcalls.ParseGrants(caps(), cwd)
-			}
-			if err != nil {
-				return err
-			}
-			check = func(skill *runner.Skill) ([]string, error) { return a.runner.Fit(skill, caps(), cwd) }
+		t, err := newTarget(targetName, caps(), cmd.Flags().Changed("caps"))
+		if err != nil {
+			return err
 		}
-		place, err := placer(output, len(args))
+		write, err := t.writer(output, len(args))
 		if err != nil {
 			return err
 		}
@@ -78,9 +124,9 @@ grants, and warns of what only some of its paths would lack.`,
 			Modules []*built  `json:"modules"`
 			Error   *ir.Error `json:"error,omitempty"` // the first
 		}
-		for result := range a.buildAll(args, ref, check) {
+		for result := range a.buildAll(args, ref, t) {
 			b := <-result
-			b.write(place)
+			b.write(write)
 			reply.Modules = append(reply.Modules, b)
 			if reply.Error == nil {
 				reply.Error = b.Error
@@ -103,7 +149,7 @@ grants, and warns of what only some of its paths would lack.`,
 }
 
 // buildAll compiles on every core, and yields the results in the order of paths.
-func (a *app) buildAll(paths []string, ref runner.Ref, check func(*runner.Skill) ([]string, error)) <-chan chan *built {
+func (a *app) buildAll(paths []string, ref runner.Ref, t target) <-chan chan *built {
 	results := make(chan chan *built, 4*runtime.GOMAXPROCS(0))
 	go func() {
 		defer close(results)
@@ -112,20 +158,24 @@ func (a *app) buildAll(paths []string, ref runner.Ref, check func(*runner.Skill)
 			results <- result
 			ref := ref
 			ref.Path = path
-			go func() { result <- a.buildOne(ref, check) }()
+			go func() { result <- a.buildOne(ref, t) }()
 		}
 	}()
 	return results
 }
 
-func (a *app) buildOne(ref runner.Ref, check func(*runner.Skill) ([]string, error)) (b *built) {
+func (a *app) buildOne(ref runner.Ref, t target) (b *built) {
 	b = &built{Skill: ref.Path, Imports: []string{}, Diagnostics: []ir.Diagnostic{}}
 	defer func() {
 		if cause := recover(); cause != nil {
 			b.err = ir.Errorf(ir.EInternal, "a fault in svm: %v", cause).Hintf("please report it, with the skill")
 		}
 	}()
-	skill, err := a.runner.Compile(ref)
+	compile := a.runner.Compile
+	if t.worker {
+		compile = a.workerSkill
+	}
+	skill, err := compile(ref)
 	if b.err = err; err != nil {
 		if failure := (*runner.BuildError)(nil); errors.As(err, &failure) {
 			b.Diagnostics = append(b.Diagnostics, failure.Diagnostics...)
@@ -133,20 +183,60 @@ func (a *app) buildOne(ref runner.Ref, check func(*runner.Skill) ([]string, erro
 		return b
 	}
 	b.Name, b.Program, b.sources = skill.Name(), skill.ID, skill.Sources()
-	b.Imports = append(b.Imports, skill.Program.Code.Imports...)
 	b.Diagnostics = append(b.Diagnostics, skill.Program.Manifest.Diagnostics...)
-	if b.Lacks, b.err = check(skill); b.err == nil {
-		b.wasm, b.err = vm.Link(skill.Program)
+	if t.worker {
+		b.Warning, b.err = edge.Fit(&skill.Program.Manifest)
 	}
+	if b.err == nil && t.offers != nil {
+		b.Lacks, b.err = a.runner.Fit(skill, t.caps, t.cwd)
+	}
+	if t.worker {
+		b.Lacks = slices.DeleteFunc(b.Lacks, func(lack string) bool { return edge.CheckCaps([]string{lack}) != nil })
+	}
+	var dropped []string
+	if b.err == nil {
+		b.wasm, b.err = vm.LinkGranted(skill.Program, func(name string) bool {
+			if t.offers != nil && !t.offers(name) {
+				dropped = append(dropped, name)
+			}
+			return !slices.Contains(dropped, name)
+		})
+	}
+	b.Imports = slices.DeleteFunc(append(b.Imports, skill.Program.Code.Imports...), func(name string) bool { return slices.Contains(dropped, name) })
 	return b
 }
 
-func (b *built) write(place func(name string) string) {
+// workerSkill returns the skill that a worker is to run. A worker has no store,
+// so all that it needs must be in the program.
+func (a *app) workerSkill(ref runner.Ref) (*runner.Skill, error) { return a.runner.Compile(ref) }
+
+// A writer stores what was built for a skill, and returns where.
+type writer func(name string, wasm []byte) (path string, err error)
+
+func (t target) writer(output string, skills int) (writer, error) {
+	if !t.worker {
+		place, err := placer(output, skills)
+		return func(name string, wasm []byte) (string, error) {
+			path := place(name)
+			return path, os.WriteFile(path, wasm, 0o666)
+		}, err
+	}
+	if skills > 1 {
+		return nil, ir.Errorf(ir.EUsage, "a worker serves one skill, and %d are given", skills).Hintf("build them one at a time")
+	}
+	return func(name string, wasm []byte) (string, error) {
+		path := cmp.Or(output, edge.WorkerName(name)+"-worker")
+		return path, edge.Project{Name: name, Module: wasm, Caps: t.caps}.Write(path)
+	}, nil
+}
+
+func (b *built) write(write writer) {
 	if b.err == nil {
-		path := place(b.Name)
-		if err := os.WriteFile(path, b.wasm, 0o666); err != nil {
-			b.err = fileError("write", path, err)
-		} else {
+		path, err := write(b.Name, b.wasm)
+		if _, worded := errors.AsType[*ir.Error](err); err != nil && !worded {
+			err = fileError("write", path, err)
+		}
+		if b.err = err; err == nil {
 			b.Path, b.Bytes = path, len(b.wasm)
 		}
 	}
@@ -208,6 +298,9 @@ func (a *app) printBuilt(b *built, alone bool) {
 		if alone && !a.quiet && d.Severity == ir.SeverityWarning {
 			printDiagnostic(a.err, d, b.sources)
 		}
+	}
+	if b.Warning != "" {
+		a.note("%s %s", term.Yellow.Of("warning:"), term.OneLine(b.Warning))
 	}
 	if len(b.Lacks) > 0 {
 		a.note("%s under these grants, a path of %s that needs %s ends as blocked",

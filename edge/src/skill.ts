@@ -1,0 +1,75 @@
+import { type Failure, failureOf, SvmError } from "./errors.ts";
+import { SKILL_DIR } from "./files.ts";
+import { Host, type HostOptions } from "./host.ts";
+import { type Manifest, Program } from "./program.ts";
+import { Run } from "./run.ts";
+import type { Effects, Result, Sitting } from "./types.ts";
+
+/** A run starts with nothing: it has only the grants, stores and model that these give it. */
+export interface RunOptions extends Sitting, HostOptions {
+  /** Wraps or replaces the standard effects, which check the grants. */
+  effects?: (standard: Effects) => Effects;
+}
+
+/** Loads a module that `svm build` wrote. workerd compiles nothing at run time, so there, import the file and pass that. */
+export async function load(wasm: WebAssembly.Module | BufferSource): Promise<Skill> {
+  try {
+    return new Skill(wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm));
+  } catch (error) {
+    if (error instanceof SvmError) throw error;
+    throw new SvmError("E_MODULE", `this is not a module: ${failureOf(error, "").message}`, { hint: "pass the bytes of a file that svm build wrote" }, error);
+  }
+}
+
+/** A loaded module. Any number of runs may use it at once. */
+export class Skill {
+  readonly #program: Program;
+
+  constructor(module: WebAssembly.Module) {
+    this.#program = new Program(module);
+  }
+
+  /** What the module says about itself. */
+  get manifest(): Manifest {
+    return this.#program.manifest;
+  }
+
+  /** The module's imports, which are all that it can do. */
+  get imports(): readonly string[] {
+    return this.#program.linked;
+  }
+
+  /** Whether the program can only compute, so that its runs never wait or block. */
+  get pure(): boolean {
+    return this.#program.reached.every((name) => name.startsWith("svm:pure."));
+  }
+
+  /**
+   * Starts a run, or goes on from the end of its journal, until it finishes or has to stop. A failed
+   * step is a result. What is thrown is an {@link SvmError} for bad input, an import that no grant
+   * covers, a journal that cannot be written or replayed, or an interruption.
+   */
+  async run(options: RunOptions = {}): Promise<Result> {
+    const host = new Host(this.#program, options);
+    return this.#open(options, host).proceed({ cwd: host.cwd, skill_dir: SKILL_DIR });
+  }
+
+  /** Checks a journal against the program and says where its run stands, performing and writing nothing. */
+  async replay(options: RunOptions): Promise<Result> {
+    return this.#open(options).replay();
+  }
+
+  /** Ends an unfinished run as failed. */
+  async cancel(options: RunOptions): Promise<Result> {
+    const why: Failure = { code: "E_CANCELLED", message: "the run was cancelled" };
+    return this.#open(options).abort(why);
+  }
+
+  #open(options: RunOptions, host = new Host(this.#program, options)): Run {
+    for (const [name, most] of [["fuel", Number.MAX_SAFE_INTEGER], ["memory", 2 ** 31]] as const) {
+      const limit = options[name] ?? 1;
+      if (!Number.isInteger(limit) || limit < 1 || limit > most) throw new SvmError("E_USAGE", `${name} must be a whole number from 1 to ${most}`);
+    }
+    return new Run(this.#program, options.effects?.(host) ?? host, options);
+  }
+}
