@@ -63,7 +63,7 @@ run stops as waiting, and prints its request and the command that answers it.`,
 	flags.StringVar(&start.Run, "run", "", "name the run `ID`; repeating the command continues it")
 	flags.BoolVar(&remember, "remember", false, "keep --caps for later runs of this very program")
 	flags.BoolVar(&start.Unconfined, "unconfined", false, "run commands with your full rights where the system cannot confine them")
-	flags.BoolVar(&start.NoCache, "no-cache", false, "perform pure steps even if their results are cached, and cache none")
+	flags.BoolVar(&start.NoCache, "no-cache", false, "use no cached result or learned block, and keep none")
 	skillFlags(cmd, &ref)
 	identityFlags(cmd, &start.Agent, &start.Conversation)
 	flags.Uint64Var(&start.Fuel, "fuel", 0, "limit computation to about `N` operations (default 200000000)")

@@ -21,7 +21,8 @@ func (a *app) gcCommand() *cobra.Command {
 		Short: "Remove old runs and caches from the store",
 		Long: `Remove what has not been used for a time, and then the least recently used until
 the rest fits a size: finished runs with their journals and checkpoints, large
-results, programs, unpacked skills and caches.
+results, programs, unpacked skills and caches. Learned blocks go by age alone,
+and pinned ones stay.
 
 Unfinished runs and all that they need stay, as do settings, plans, remembered
 grants and skills' libraries. It is safe while other runs are going.`,
@@ -42,7 +43,7 @@ grants and skills' libraries. It is safe while other runs are going.`,
 		bounds.Bytes = int64(min(bytes, math.MaxInt64))
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
-		collected, err := a.runner.Store.Collect(ctx, bounds)
+		collected, err := a.runner.Collect(ctx, bounds)
 		if err != nil {
 			return err
 		}
@@ -75,7 +76,8 @@ func (a *app) printCollected(c *store.Collected, bounds store.Bounds) {
 	var rows [][]any
 	for _, kind := range [][2]string{
 		{store.KindRun, "runs"}, {store.KindBlob, "large results"}, {store.KindProgram, "programs"},
-		{store.KindSkill, "unpacked skills"}, {store.KindCache, "cache entries"}, {store.KindDebris, "leftovers"},
+		{store.KindSkill, "unpacked skills"}, {store.KindCache, "cache entries"}, {store.KindBlock, "files of blocks"},
+		{store.KindDebris, "leftovers"},
 	} {
 		count, bytes := 0, int64(0)
 		for _, item := range c.Removed {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/ir"
@@ -76,14 +77,14 @@ func (a *app) runsCommand() *cobra.Command {
 
 func (a *app) replayCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "replay RUN",
+		Use:   "replay RUN|BUNDLE",
 		Short: "Check a run against its journal, performing nothing",
 		Long: `Run the program again on the journalled results alone, checking the chain of
 hashes and every call. It prints what the run printed, with the same exit code.`,
 		Args:              takes("RUN"),
 		ValidArgsFunction: completeRuns(false),
 		RunE: a.do(func(cmd *cobra.Command, args []string) error {
-			report, err := a.runner.Replay(cmd.Context(), args[0])
+			report, err := a.runner.ReplayAny(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
@@ -155,6 +156,8 @@ func describeEvent(e vm.Event, full bool) string {
 		var r vm.ShellResult
 		_ = json.Unmarshal(e.Value, &r) // a skipped effect has no result
 		text = fmt.Sprintf("exit %d %s", r.Code, cmp.Or(r.Stdout.Text, r.Stderr.Text))
+	case strings.HasPrefix(e.By, vm.ByBlock) && !full:
+		text = string(block.Readable(e.Value))
 	default:
 		text = e.Outcome + " " + string(e.Value)
 	}

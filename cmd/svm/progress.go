@@ -17,7 +17,7 @@ func (a *app) progress() func(vm.Event) {
 	if a.quiet {
 		return nil
 	}
-	seen := map[*ir.StepInfo]bool{}
+	seen, blocks := map[*ir.StepInfo]bool{}, map[*ir.StepInfo]string{}
 	return func(e vm.Event) {
 		isSlot := strings.HasPrefix(e.Import, "svm:model.")
 		var text string
@@ -27,6 +27,12 @@ func (a *app) progress() func(vm.Event) {
 			a.err.Status(e.Key)
 		case e.Kind == vm.EntryBegin:
 			text = describeCall(e)
+		case e.Kind == vm.EntryEnd && strings.HasPrefix(e.By, vm.ByBlock):
+			if blocks[e.Step] != e.By {
+				blocks[e.Step], text = e.By, "learned block "+strings.TrimPrefix(e.By, vm.ByBlock)+" takes over"
+			}
+		case e.Kind == vm.EntryEnd && blocks[e.Step] != "" && e.By != "" && isSlot:
+			blocks[e.Step], text = "", "back to "+e.By
 		case e.Kind == vm.EntryEnd && e.By == vm.ByCache && !seen[e.Step]:
 			text = "answered from the cache"
 		case e.Kind == vm.EntryEnd && e.Usage.ModelCalls > 0 && e.By != runner.Caller && !seen[e.Step]:

@@ -15,6 +15,7 @@ import (
 // If seen is set, the person has just been shown the request or the refusal.
 func (a *app) finish(r *runner.Report, seen bool) error {
 	a.err.ClearStatus()
+	a.printBlockNews(r.Blocks)
 	var err error
 	if a.json {
 		err = a.out.JSON(r)

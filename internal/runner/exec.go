@@ -30,7 +30,7 @@ type Start struct {
 	Unattended          bool
 	Unconfined          bool
 	DryRun              bool // show the file changes, and make none
-	// NoCache has every step performed, and keeps no result for other runs.
+	// NoCache has every step performed, keeps no result for other runs, and neither uses nor learns blocks.
 	NoCache bool
 	// Observe is told of each journal entry that this sitting adds.
 	Observe func(vm.Event)

@@ -103,6 +103,9 @@ func (r *Runner) Rollback(ctx context.Context, id string, undo Undo) (*Rollback,
 
 	// The run ends before any file changes, so that it can never go on over files
 	// that do not match its journal.
+	if !run.RolledBack {
+		r.forget(ctx, run, skill)
+	}
 	run.RolledBack = true
 	if err := r.endForRollback(ctx, run, skill, result); err != nil {
 		return nil, err

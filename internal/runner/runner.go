@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/block/cycle"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -57,6 +58,8 @@ type Report struct {
 	RolledBack bool    `json:"rolled_back,omitempty"`
 
 	Skill *Skill `json:"-"` // nil if the run's program was not needed
+	// Blocks is this sitting's news of learned blocks. A replay has none.
+	Blocks []cycle.Notice `json:"-"`
 }
 
 func report(run *store.Run, skill *Skill, result *vm.Result) *Report {

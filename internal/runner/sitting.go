@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/block/cycle"
 	"github.com/svm/svm/internal/mcpclient"
 	"github.com/svm/svm/internal/planner"
 	"github.com/svm/svm/internal/policy"
@@ -34,6 +35,7 @@ type sitting struct {
 	repeat  bool      // a person has widened the run, so what was refused part-way may start again
 	stale   *ir.Error // set if the reply is for a request that the run has left behind
 	observe func(vm.Event)
+	blocks  *cycle.Sitting // nil if they have no part in the run
 }
 
 // take locks a run and reads its record, which is nil if there is none yet.
@@ -74,6 +76,10 @@ func (r *Runner) sit(ctx context.Context, s *sitting) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := r.handToBlock(ctx, s, &config); err != nil {
+		host.Close()
+		return nil, err
+	}
 	before, began := *run, time.Now()
 	run.Outcome, run.Request, run.Error, run.PID = store.Running, nil, nil, os.Getpid()
 	if err := r.Store.SaveRun(run); err != nil {
@@ -104,7 +110,10 @@ func (r *Runner) sit(ctx context.Context, s *sitting) (*Report, error) {
 	// If this fails the record says running, and the next sitting corrects it
 	// from the journal, which already holds all that happened.
 	_ = r.record(run, result)
-	return report(run, s.skill, result), nil
+	notices := r.review(ctx, s, result)
+	told := report(run, s.skill, result)
+	told.Blocks = notices
+	return told, nil
 }
 
 // advance checks a run that has not begun, and then runs it.
@@ -160,6 +169,10 @@ func (r *Runner) equip(s *sitting) (config vm.Config, host *hostcalls.Host, err 
 	}
 	if err := r.share(s, &config); err != nil {
 		return config, nil, err
+	}
+	// Blocks come outermost, so that no cache keeps an answer of theirs past their retirement.
+	if s.blocks = r.blocksOf(run, s.skill, s.promised()); s.blocks != nil {
+		config.Model = s.blocks.Model(config.Model)
 	}
 	host, err = r.host(run, s.skill, config.SkillDir, rules)
 	if config.Effects = host; err == nil && run.Origin == plannerOrigin {

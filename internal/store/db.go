@@ -246,6 +246,6 @@ func (s *Store) hideFromGit() error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	names := strings.Fields(".gitignore " + dbName + "* bench blobs cache envs installed.json locks plans programs runs skills tokens trash")
+	names := strings.Fields(".gitignore " + dbName + "* bench blobs blocks cache envs installed.json locks plans programs runs skills tokens trash")
 	return os.WriteFile(path, []byte("/"+strings.Join(names, "\n/")+"\n"), 0o600)
 }

@@ -18,6 +18,7 @@ const (
 	KindProgram = "program"
 	KindSkill   = "skill" // a program's files, unpacked
 	KindCache   = "cache"
+	KindBlock   = "block"  // a file of a learned block
 	KindDebris  = "debris" // left by a process that died
 )
 

@@ -75,6 +75,9 @@ func (s *Store) ResultsDir() string { return s.path("cache", "results") }
 // LocksDir returns the folder for the locks that processes share.
 func (s *Store) LocksDir() string { return s.path("locks") }
 
+// BlocksDir returns the folder for learned blocks.
+func (s *Store) BlocksDir() string { return s.path("blocks") }
+
 // EnvsDir returns the folder for skills' library environments.
 func (s *Store) EnvsDir() string { return s.path("envs") }
 

@@ -14,6 +14,7 @@ import (
 // Slot names a step of one version of a skill.
 type Slot struct {
 	Program string `json:"program"` // the skill's identity
+	Entry   string `json:"entry,omitempty"`
 	Step    string `json:"step"`
 }
 
@@ -27,10 +28,11 @@ type Ledger struct {
 
 // Block is one job that a slot is given again and again.
 type Block struct {
-	Name     string      `json:"name"` // of the operator that offers it
-	Project  string      `json:"project"`
-	Top      string      `json:"top"` // the project's folder
-	Used     time.Time   `json:"used"`
+	Name string    `json:"name"` // of the operator that offers it
+	Top  string    `json:"top"`  // the folder of the project that it was learned in
+	Used time.Time `json:"used"`
+	// Idle counts the slot's other jobs since this one last came up.
+	Idle     int         `json:"idle,omitempty"`
 	Versions []*Standing `json:"versions"` // the oldest first
 }
 
@@ -52,22 +54,20 @@ type Standing struct {
 	// Good is true once it has been promoted, so that it may come back.
 	Good     bool `json:"good,omitempty"`
 	Pinned   bool `json:"pinned,omitempty"`
-	Approved bool `json:"approved,omitempty"` // a person promoted it
+	ByPerson bool `json:"by_person,omitempty"` // who promoted or retired it
 
 	// Evidence has the runs whose own work it was made from or agreed with.
 	Evidence []Evidence `json:"evidence"`
-	// Own has a digest of each word in it that only its project is known to hold.
-	Own []string `json:"own,omitempty"`
 	// Models says of each model that has tried its cases whether it passed.
 	Models map[string]bool `json:"models"`
-	// Programs has a digest for each set of installed programs that it is known to work with.
-	Programs []string `json:"programs"`
+	// Installations has a digest for each state of its key's programs that it is known to work with.
+	Installations []string `json:"installations"`
 
 	Counts
 	// Recent has a letter for each of the latest times that its job came up.
 	Recent string `json:"recent,omitempty"`
 	// Unchecked counts the hits since a model last did the job, and Doubts the
-	// checks in a row at which the model did it otherwise.
+	// times since then that its result was put in question.
 	Unchecked int       `json:"unchecked,omitempty"`
 	Doubts    int       `json:"doubts,omitempty"`
 	Triggers  []Trigger `json:"triggers,omitempty"`
@@ -76,6 +76,7 @@ type Standing struct {
 // Evidence is one slot of a run in which a model did a block's job.
 type Evidence struct {
 	Run    string `json:"run"`
+	Model  string `json:"model"`
 	Tokens int    `json:"tokens"`
 	Calls  int    `json:"model_calls"`
 	// Values has a digest of each parameter's value.
@@ -103,7 +104,9 @@ type Trigger struct {
 
 func ledgerFolder(program string) string { return "ledgers/" + Digest(program)[:20] }
 
-func ledgerName(slot Slot) string { return ledgerFolder(slot.Program) + "/" + Digest(slot.Step)[:20] }
+func ledgerName(slot Slot) string {
+	return ledgerFolder(slot.Program) + "/" + Digest(slot.Entry, slot.Step)[:20]
+}
 
 // Has reports whether any slot of a program has a ledger. It reads nothing.
 func (s *Shelf) Has(program string) bool {

@@ -11,16 +11,17 @@ import (
 	"github.com/svm/svm/ir"
 )
 
-// Key is all that a version was learned under.
+// Key is all that a version was learned under. The program's identity covers the
+// slot's prompt, the type of its answer and the schemas of its tools.
 type Key struct {
 	Slot
-	Prompt   string `json:"prompt"`   // a digest of the slot's rules and of its answer's type
-	Platform string `json:"platform"` // such as linux/amd64
-	Model    string `json:"model"`
-	// Tools has a digest of the schema of each tool that the block calls.
-	Tools   map[string]string `json:"tools,omitempty"`
-	Project string            `json:"project"` // a digest that stands for it
-	Folder  string            `json:"folder"`  // the working folder, from the project's top
+	Model    string   `json:"model"`
+	Tools    []string `json:"tools,omitempty"`    // of the slot, that it calls
+	Platform string   `json:"platform"`           // such as linux/amd64
+	Programs []string `json:"programs,omitempty"` // that its scripts start
+	// Project is a digest of the one project that may use it, or "" if it holds no project's data.
+	Project string `json:"project,omitempty"`
+	Folder  string `json:"folder"` // the working folder, from the project's top
 }
 
 // Version is one form of a block. It never changes.
