@@ -152,14 +152,17 @@ type Step struct {
 	Lock     []string // templates: paths and names that nothing else holds meanwhile; see [LocksPath]
 	Pure     bool     // run, ask: the result depends only on what the step reads, and may be cached
 
-	OK         []int // run: exit codes, fetch: statuses, that are no failure
-	AnyOK      bool  // ok: any
-	Stdin      Text  // run: template
-	Background bool  // run: a service that lasts as long as the run
-	Idempotent bool  // run, fetch, tool: safe to repeat after a crash
+	OK         []int     // run: exit codes, fetch: statuses, that are no failure
+	AnyOK      bool      // ok: any
+	Stdin      Text      // run: template
+	Env        []Binding // run: templates, exported to this script alone
+	Cwd        Text      // run: template, the folder of this script alone
+	Background bool      // run: a service that lasts as long as the run
+	Idempotent bool      // run, fetch, tool: safe to repeat after a crash
 
-	Text   Text // write: template
-	Append bool // write
+	Text   Text   // write: template
+	Append bool   // write
+	Format string // write: the format for which the values in Text are escaped, if any
 
 	Method  string    // fetch
 	Headers []Binding // fetch: templates
@@ -172,7 +175,7 @@ type Step struct {
 
 	Steps    []*Step // steps, each, until
 	Value    Text    // steps, each, until: expression
-	As       string  // each: the item's name; item by default
+	As       string  // each: the item's name, or its parts' with commas between; item by default
 	Max      int     // until: rounds; agent: turns
 	Parallel int     // steps, each: how many may overlap, as declared by the author
 
@@ -183,6 +186,41 @@ type Step struct {
 	Operators []string // agent: names from [Plan.Operators]; nil is all of them
 	Guidance  bool     // agent: a caller is handed the prompt, which ends the run as guidance
 }
+
+// ItemNames returns what an each step calls its item, or the item's parts.
+func (s *Step) ItemNames() []string {
+	if s.As == "" {
+		return []string{"item"}
+	}
+	names := strings.Split(s.As, ",")
+	for i, name := range names {
+		names[i] = strings.TrimSpace(name)
+	}
+	return names
+}
+
+// Identifier returns what expressions call an input or a parameter.
+func Identifier(name string) string { return strings.ReplaceAll(name, "-", "_") }
+
+// AskUser is the one built-in tool that an agent has only if its text calls for it.
+const AskUser = "ask_user"
+
+// Tools returns the names of an agent's built-in tools.
+func Tools() []string { return []string{"sh", "read", "write", "edit", "fetch", "guide", AskUser} }
+
+// Formats of a text, for which the values in it are escaped.
+const (
+	FormatJSON     = "json"
+	FormatYAML     = "yaml"
+	FormatMarkdown = "markdown" // its frontmatter is YAML
+)
+
+// The languages of an operator, besides bash. Each is the YAML key of its body.
+const (
+	Python    = "python"
+	Node      = "node"
+	PlainText = "text"
+)
 
 // Handles reports whether the step's retry rule names a fault class.
 func (s *Step) Handles(fault string) bool {
@@ -199,16 +237,24 @@ type Retry struct {
 	On    []string      // fault classes; empty is any failure
 }
 
-// Operator is a command that a model may call by name with typed arguments.
+// Operator is a command, a program or a text that a model may call by name with typed arguments.
 type Operator struct {
 	Name        string
 	Description string
 	Params      []Field // a mapping by name
-	Run         Text    // template; sees the params, the plan's inputs and the predeclared names
-	Needs       Needs
-	From        string
-	Source      Pos // at
-	Pos         Pos
+	// Run is a template, which sees the params, the plan's inputs and the predeclared
+	// names. For a program it is the script that starts it, and a text has none.
+	Run      Text
+	Language string // empty for bash
+	// Body is a program's source, whose variables are the params, or a text's template.
+	Body   Text
+	Write  Text   // template: the file for a text; without one, the text is the result
+	Format string // as [Step.Format]
+	Beside string // if set, it is offered only to a slot whose prompt has this text
+	Needs  Needs
+	From   string
+	Source Pos // at
+	Pos    Pos
 }
 
 // Never forbids a command or a path, to gates and to models alike.

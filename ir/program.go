@@ -159,6 +159,10 @@ type StepInfo struct {
 	Serial string `json:"serial,omitempty"`
 	// Pure is true if the plan says that the result depends only on what the step reads.
 	Pure bool `json:"pure,omitempty"`
+	// Block is an operator as a plan of its own, which says nothing of its name or its skill.
+	Block string `json:"block,omitempty"`
+	// Language is an operator's, if that is not bash.
+	Language string `json:"language,omitempty"`
 	// Writes are the paths that the step itself may change, or [AnyPath]. They
 	// tell a host what to lock, and confine nothing.
 	Writes []string `json:"writes,omitempty"`

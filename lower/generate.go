@@ -91,7 +91,7 @@ func newScope(u *unit, entry *ir.Entry, inputs []ir.Field) *scope {
 		"skill_dir": skillDir,
 	}}
 	for _, input := range inputs {
-		s.names[input.Name] = fmt.Sprintf("_in[%s]", quote(input.Name))
+		s.names[ir.Identifier(input.Name)] = fmt.Sprintf("_in[%s]", quote(input.Name))
 	}
 	return s
 }
@@ -235,7 +235,7 @@ func (g *generator) locate(e *ir.Error) *ir.Error {
 }
 
 // expression returns a checked expression as source. The line break ends any comment in it.
-func expression(expr ir.Text) string { return "(" + expr.Src + "\n)" }
+func expression(expr ir.Text) string { return "(" + check.Source(expr.Src) + "\n)" }
 
 // holes returns the expressions within checked templates.
 func holes(templates ...ir.Text) []ir.Text {

@@ -63,8 +63,15 @@ func (g *generator) group(n int, step *ir.Step, s *scope) string {
 }
 
 func (g *generator) each(n int, step *ir.Step, s *scope, value func(last string) string) string {
-	s.names[cmp.Or(step.As, "item")] = fmt.Sprintf("_item%d", n)
 	header, items := fmt.Sprintf("def _each_%d(_item%d):", n, n), expression(step.Main)
+	if names := step.ItemNames(); len(names) == 1 {
+		s.names[names[0]] = fmt.Sprintf("_item%d", n)
+	} else {
+		items = fmt.Sprintf("_parts(%s, %s)", items, listOf(names, quote))
+		for i, name := range names {
+			s.names[name] = fmt.Sprintf("_item%d[%d]", n, i)
+		}
+	}
 
 	// An iteration of a batch does what comes before its ask, and returns the
 	// question and a function that takes the answer and does the rest.

@@ -43,7 +43,8 @@ func (p placed) info() ir.StepInfo {
 		info.Skill, info.ID = u.skill.Name, u.skill.Name+"/"+p.id
 	}
 	if op := p.operator; op != nil {
-		info.Kind, info.Summary, info.Conditional = ir.OperatorKind, firstLine(op.Run.Src), true
+		info.Kind, info.Summary, info.Conditional = ir.OperatorKind, firstLine(cmp.Or(op.Write.Src, op.Body.Src, op.Run.Src)), true
+		info.Language, info.Block = op.Language, blockPlan(u.plan, op)
 		info.From, info.Source, info.Plan = firstLine(op.From), u.place(op.Source), u.place(op.Pos)
 		info.Needs, info.Foreign = op.Needs, u.origins.Foreign[op]
 		return info

@@ -14,7 +14,7 @@ import (
 func addQuestions(info *ir.EntryInfo, g *generator, u *unit, entry *ir.Entry) {
 	given := map[string]bool{"task": true, "arguments": true, "argv": true}
 	for _, input := range inputsOf(u.plan, entry) {
-		given[input.Name] = true
+		given[ir.Identifier(input.Name)] = true
 	}
 	if slices.ContainsFunc(slices.Collect(ir.Walk(entry.Steps)), func(step *ir.Step) bool { return step.ID == "argv" }) {
 		delete(given, "argv") // the only one of them that an id may shadow

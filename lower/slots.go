@@ -19,11 +19,7 @@ func toolsOf(step *ir.Step) []string {
 	if step.Tools != nil {
 		return step.Tools
 	}
-	tools := []string{"sh", "read", "write", "edit", "fetch", "guide"}
-	if mandate.AsksUser(step.Main.Src) {
-		tools = append(tools, "ask_user")
-	}
-	return tools
+	return slices.DeleteFunc(ir.Tools(), func(name string) bool { return name == ir.AskUser && !mandate.AsksUser(step.Main.Src) })
 }
 
 // showsAll reports whether an agent's prompt holds the whole skill. A derived
@@ -96,6 +92,7 @@ func (g *generator) slot(n int, step *ir.Step, s *scope) string {
 		return fmt.Sprintf("_ask(%s, %s, %s, %s)", wording(step), shown, schema, verify)
 	}
 	var tools []string
+	agent := "_agent"
 	for _, name := range toolsOf(step) {
 		if name == "guide" && s.unit.showsAll(step) {
 			tools = append(tools, "_tool_guide(True)")
@@ -108,27 +105,11 @@ func (g *generator) slot(n int, step *ir.Step, s *scope) string {
 			g.indexes[op] = len(g.steps)
 			g.steps = append(g.steps, placed{unit: s.unit, operator: op, id: op.Name, entry: s.entry.Name, parent: n})
 		}
-		tools = append(tools, fmt.Sprintf("_operator_%d(_in)", g.indexes[op]))
+		tool := fmt.Sprintf("_operator_%d(_in)", g.indexes[op])
+		if op.Beside != "" {
+			agent, tool = "_agent_beside", fmt.Sprintf("dict(%s, beside = %s)", tool, quote(op.Beside))
+		}
+		tools = append(tools, tool)
 	}
-	return fmt.Sprintf("_agent(%s, %s, %s, %s, %s, %d, %s)", wording(step), shown, schema, verify, list(tools), cmp.Or(step.Max, defaultTurns), boolean(step.Guidance))
-}
-
-// operator writes the function that makes an operator's tool.
-func (g *generator) operator(n int, p placed) {
-	op := p.operator
-	s := newScope(p.unit, nil, p.unit.plan.Inputs)
-	for _, param := range op.Params {
-		s.names[param.Name] = fmt.Sprintf("_args[%s]", quote(param.Name))
-	}
-	g.current = n
-	g.block(fmt.Sprintf("def _operator_%d(_in):", n), func() {
-		g.block("def _bind(_args):", func() {
-			g.function(fmt.Sprintf("_script_%d", n), s, holes(op.Run), func() {
-				script, values := g.script(op.Run, op, s)
-				g.line("return %s, %s", script, values)
-			})
-			g.line("return _script_%d()", n)
-		})
-		g.line("return _operator(%d, %s, %s, %s, _bind)", n, quote(op.Name), quote(cmp.Or(op.Description, firstLine(op.Run.Src))), g.schema(objectOf(op.Params)))
-	})
+	return fmt.Sprintf("%s(%s, %s, %s, %s, %s, %d, %s)", agent, wording(step), shown, schema, verify, list(tools), cmp.Or(step.Max, defaultTurns), boolean(step.Guidance))
 }

@@ -136,7 +136,7 @@ func (g *generator) action(n int, step *ir.Step, s *scope) string {
 		}
 		return "_read(" + text(step.Main) + ")"
 	case ir.Write:
-		return fmt.Sprintf("_write(%s, %s, %s)", text(step.Main), pieces(step.Text), boolean(step.Append))
+		return fmt.Sprintf("_write(%s, %s, %s)", text(step.Main), escaped(step.Text, step.Format), boolean(step.Append))
 	case ir.Fetch:
 		return fmt.Sprintf("_fetch(%s, %s, %s, %s, %s, %s, %s)", url(step.Main), quote(method(step)), dict(step.Headers, text), pieces(step.Body), ok, boolean(step.AnyOK), boolean(idempotent(step)))
 	case ir.Tool:
@@ -219,4 +219,37 @@ func dict(bindings []ir.Binding, value func(ir.Text) string) string {
 		items = append(items, quote(b.Name)+": "+value(b.Value))
 	}
 	return "{" + strings.Join(items, ", ") + "}"
+}
+
+// enclose moves a checked step's env and cwd into its script, so that all that
+// reads scripts takes account of them. A subshell keeps them from later scripts.
+func enclose(step *ir.Step) {
+	if len(step.Env) == 0 && step.Cwd.Src == "" {
+		return
+	}
+	setup := ""
+	if rest, ok := strings.CutPrefix(step.Cwd.Src, "~/"); ok {
+		setup = "cd ~/" + shellWord(ir.Text{Src: rest}) + "; "
+	} else if step.Cwd.Src != "" {
+		setup = "cd -- " + shellWord(step.Cwd) + "; "
+	}
+	for _, b := range step.Env {
+		setup += "export " + b.Name + "=" + shellWord(b.Value) + "; "
+	}
+	step.Main.Src, step.Env, step.Cwd = "( "+setup+step.Main.Src+"\n)", nil, ir.Text{}
+}
+
+// shellWord returns the template of one bash word that has a template's text.
+func shellWord(template ir.Text) string {
+	literals, found, _ := template.Split()
+	var word strings.Builder
+	for i, literal := range literals {
+		if literal != "" || len(found) == 0 {
+			word.WriteString(ir.Escape(shell.Quote(literal)))
+		}
+		if i < len(found) {
+			word.WriteString(`"${{ ` + found[i].Src + ` }}"`)
+		}
+	}
+	return word.String()
 }

@@ -76,6 +76,11 @@ func (b *build) load(s *skill.Skill, root string, plan []byte, planName string) 
 	u.info, diagnostics = check.Plan(u.plan, check.Options{Sections: s.Sections, Callee: u.callee})
 	u.report(append(diagnostics, u.origins.Diagnostics...)...)
 	u.reportEdits()
+	for _, entry := range u.plan.Entries {
+		for step := range ir.Walk(entry.Steps) {
+			enclose(step)
+		}
+	}
 	needs.Infer(u.plan, s)
 	return u
 }

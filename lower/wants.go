@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	neturl "net/url"
@@ -41,7 +40,7 @@ func wantsOf(g *generator, u *unit, entry *ir.Entry) []ir.Want {
 	w := &wanter{g: g, index: map[ir.Want]int{}, seen: map[any]bool{}}
 	r := reach{unit: u, always: new(true), inputs: map[string]string{}, types: inputsOf(u.plan, entry)}
 	for _, input := range r.types {
-		r.inputs[input.Name] = input.Name
+		r.inputs[ir.Identifier(input.Name)] = input.Name
 	}
 	w.entry(entry, r)
 	return w.wants
@@ -120,9 +119,12 @@ func (w *wanter) step(step *ir.Step, r reach) {
 	case ir.Each:
 		inner = r.sometimes()
 		inner.inputs = maps.Clone(r.inputs)
-		delete(inner.inputs, cmp.Or(step.As, "item"))
-		if input := r.inputs[step.Main.Src]; input != "" {
-			inner.inputs[cmp.Or(step.As, "item")] = input
+		names := step.ItemNames()
+		for _, name := range names {
+			delete(inner.inputs, name)
+		}
+		if input := r.inputs[step.Main.Src]; input != "" && len(names) == 1 {
+			inner.inputs[names[0]] = input
 		}
 	}
 	w.sequence(step.Steps, inner)
@@ -135,8 +137,12 @@ func (w *wanter) agent(n int, step *ir.Step, u *unit) {
 	for _, op := range operatorsOf(u.plan, step) {
 		if !w.seen[op] {
 			w.seen[op] = true
-			w.script(w.g.indexes[op], false, op.Run)
-			w.variables(w.g.indexes[op], false, holes(op.Run))
+			if op.Write.Src != "" {
+				w.add(pathWant(op.Write, reach{unit: u}, "", ir.Want{Import: ir.ImportWrite, Step: w.g.indexes[op]}))
+			} else if op.Run.Src != "" {
+				w.script(w.g.indexes[op], false, op.Run)
+			}
+			w.variables(w.g.indexes[op], false, operatorHoles(op))
 			w.needs(w.g.indexes[op], op.Needs)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 func (a *app) inspectCommand() *cobra.Command {
 	var ref runner.Ref
 	var bytecode bool
+	var folder string
 	cmd := &cobra.Command{
 		Use:     "inspect SKILL",
 		Short:   "Show a skill's steps, who owns each, and what it asks for",
@@ -28,10 +29,18 @@ func (a *app) inspectCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			blocks, err := skill.Templates()
+			if err == nil && folder != "" {
+				err = runner.WriteTemplates(blocks, folder)
+			}
+			if err != nil {
+				return err
+			}
 			reply := struct {
 				*runner.Inspection
-				Bytecode string `json:"bytecode,omitempty"`
-			}{Inspection: skill.Inspect()}
+				Blocks   []runner.Template `json:"blocks"`
+				Bytecode string            `json:"bytecode,omitempty"`
+			}{Inspection: skill.Inspect(), Blocks: blocks}
 			if bytecode {
 				reply.Bytecode = disassemble(skill.Program)
 			}
@@ -41,13 +50,14 @@ func (a *app) inspectCommand() *cobra.Command {
 			case bytecode:
 				a.out.Text(reply.Bytecode)
 			default:
-				printInspection(a.out, reply.Inspection, skill.Sources())
+				printInspection(a.out, reply.Inspection, blocks, skill.Sources())
 			}
 			return nil
 		}),
 	}
 	skillFlags(cmd, &ref)
 	cmd.Flags().BoolVar(&bytecode, "bytecode", false, "list the bytecode instead")
+	cmd.Flags().StringVar(&folder, "blocks", "", "also write each operator to this `folder`, as a module named by its hash")
 	return cmd
 }
 
@@ -66,7 +76,7 @@ func disassemble(p *ir.Program) string {
 
 func heading(p *term.Printer, title string) { p.Printf("\n%s\n", term.Bold.Of(term.OneLine(title))) }
 
-func printInspection(p *term.Printer, in *runner.Inspection, sources runner.Sources) {
+func printInspection(p *term.Printer, in *runner.Inspection, blocks []runner.Template, sources runner.Sources) {
 	plan := "written plan"
 	if in.Derived {
 		plan = "plan derived from the Markdown"
@@ -84,6 +94,7 @@ func printInspection(p *term.Printer, in *runner.Inspection, sources runner.Sour
 		p.Printf("\n%s %s\n", term.Bold.Of("Model round trips:"), roundTrips(op.RoundTrips))
 	}
 	printSteps(p, "Operators, which a model may call", in.Steps, func(s runner.Step) bool { return s.Kind == ir.OperatorKind })
+	printTemplates(p, blocks)
 	printForeign(p, in.Steps)
 	printRules(p, in)
 	if len(in.Diagnostics) > 0 {
@@ -137,6 +148,14 @@ func printSteps(p *term.Printer, title string, steps []runner.Step, shown func(r
 		rows = append(rows, []any{term.Dim.Of(line(step.Where())), styles[step.Owner].Of(step.Owner), id, step.Kind, summary})
 	}
 	table(p, title, rows)
+}
+
+func printTemplates(p *term.Printer, blocks []runner.Template) {
+	var rows [][]any
+	for _, b := range blocks {
+		rows = append(rows, []any{term.Dim.Of(b.Module[:12]), b.Language, term.Clip(b.Name+b.Signature, 90), term.Dim.Of(strings.Join(b.Imports, " "))})
+	}
+	table(p, "Blocks: each operator as a module of its own", rows)
 }
 
 // line writes a position without its column.

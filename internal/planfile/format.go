@@ -42,7 +42,14 @@ func Format(p *ir.Plan) []byte {
 		m.text("description", op.Description)
 		m.origin(op.From, op.Source)
 		m.some("params", formatFields(op.Params))
-		m.add("run", op.Run.Src)
+		m.text("beside", op.Beside)
+		m.text("write", op.Write.Src)
+		m.text("format", op.Format)
+		if op.Language == "" {
+			m.add("run", op.Run.Src)
+		} else {
+			m.add(op.Language, op.Body.Src)
+		}
 		m.some("needs", formatNeeds(op.Needs))
 		operators.add(op.Name, m)
 	}
@@ -169,7 +176,14 @@ func formatStep(s *ir.Step) (m mapping) {
 		m.add(string(s.Kind), s.Main.Src)
 	}
 
+	var env mapping
+	for _, b := range s.Env {
+		env.add(b.Name, b.Value.Src)
+	}
+	m.some("env", env)
+	m.text("cwd", s.Cwd.Src)
 	m.text("stdin", s.Stdin.Src)
+	m.text("format", s.Format)
 	m.flag("background", s.Background)
 	if s.Kind == ir.Write {
 		m.add("text", s.Text.Src)

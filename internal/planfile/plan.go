@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/svm/svm/internal/block/template"
 	"github.com/svm/svm/ir"
 )
 
@@ -13,7 +14,7 @@ import (
 const (
 	planKeys     = "svm description shape rules needs never operators inputs steps output entries covers"
 	entryKeys    = "description inputs steps output"
-	operatorKeys = "description params run needs from at"
+	operatorKeys = "description params run python node text write format beside needs from at"
 	neverKeys    = "run path write from at"
 	needsKeys    = "commands any_commands python node paths env os"
 )
@@ -142,7 +143,8 @@ func (p *parser) output(e *ir.Entry, m member) {
 
 func (p *parser) operator(m member) *ir.Operator {
 	op := &ir.Operator{Name: m.name, Pos: p.pos(m.key)}
-	members, ok := p.mapping(m, "a mapping with run")
+	members, ok := p.mapping(m, "a mapping with run, python, node or text")
+	var bodies []member
 	for _, m := range members {
 		switch m.name {
 		case "description":
@@ -150,7 +152,15 @@ func (p *parser) operator(m member) *ir.Operator {
 		case "params":
 			op.Params = p.fields(m)
 		case "run":
-			op.Run = p.filled(m)
+			op.Run, bodies = p.filled(m), append(bodies, m)
+		case ir.Python, ir.Node, ir.PlainText:
+			op.Language, op.Body, bodies = m.name, p.filled(m), append(bodies, m)
+		case "write":
+			op.Write = p.filled(m)
+		case "format":
+			op.Format = p.textFormat(m)
+		case "beside":
+			op.Beside = p.word(m)
 		case "needs":
 			op.Needs = p.needs(m)
 		case "from":
@@ -162,10 +172,24 @@ func (p *parser) operator(m member) *ir.Operator {
 			ok = false
 		}
 	}
-	if ok && !has(members, "run") {
-		p.fail(m.key, "add run with its command", "the operator %q has no run", clip(m.name))
+	switch {
+	case !ok:
+	case len(bodies) == 0:
+		p.fail(m.key, "add run with its command, or python, node or text", "the operator %q has no run", clip(m.name))
+	case len(bodies) > 1:
+		p.fail(bodies[1].key, "an operator does one thing; keep one", "this operator has both %s and %s", bodies[0].name, bodies[1].name)
+	case has(members, "write") && op.Language != ir.PlainText:
+		p.fail(bodies[0].key, "put the file's content under text", "an operator that has write cannot have %s", bodies[0].name)
+	case has(members, "format") && !has(members, "write"):
+		p.fail(m.key, "add write with the file's path, or remove format", "format is for a text that is written to a file")
+	case op.Language == ir.Python || op.Language == ir.Node:
+		op.Run.Src = template.Script(op.Language, op.Body.Src, op.Params)
 	}
 	return op
+}
+
+func (p *parser) textFormat(m member) string {
+	return p.choice(m, ir.FormatJSON, ir.FormatYAML, ir.FormatMarkdown)
 }
 
 func (p *parser) never(rule member) (n ir.Never) {

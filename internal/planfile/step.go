@@ -23,9 +23,9 @@ type kindSpec struct {
 
 // kinds has the group last, since steps is also a key of each and until.
 var kinds = [...]kindSpec{
-	{ir.Run, false, []string{"ok", "stdin", "background", "idempotent", "pure"}},
+	{ir.Run, false, []string{"ok", "stdin", "env", "cwd", "background", "idempotent", "pure"}},
 	{ir.Read, false, nil},
-	{ir.Write, false, []string{"text", "append"}},
+	{ir.Write, false, []string{"text", "append", "format"}},
 	{ir.Fetch, false, []string{"method", "headers", "body", "ok", "idempotent"}},
 	{ir.Tool, false, []string{"args", "with", "idempotent"}},
 	{ir.Set, true, nil},
@@ -181,6 +181,12 @@ func (p *parser) kindKey(s *ir.Step, m member) {
 		p.ok(s, m)
 	case "stdin":
 		s.Stdin = p.template(m)
+	case "env":
+		s.Env = p.bindings(m, p.template)
+	case "cwd":
+		s.Cwd = p.filled(m)
+	case "format":
+		s.Format = p.textFormat(m)
 	case "background":
 		s.Background = p.boolean(m)
 	case "idempotent":
@@ -211,7 +217,7 @@ func (p *parser) kindKey(s *ir.Step, m member) {
 	case "value":
 		s.Value = p.expression(m)
 	case "as":
-		s.As = p.word(m)
+		s.As = strings.Join(p.words(m), ", ")
 	case "max":
 		s.Max = p.integer(m, 1, maxCount)
 	case "parallel":

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	typeKeys = "type description enum const anyOf default pattern format minLength maxLength " +
+	typeKeys = "type description enum const anyOf oneOf default pattern format minLength maxLength " +
 		"minimum maximum exclusiveMinimum exclusiveMaximum items minItems maxItems uniqueItems " +
 		"properties required additionalProperties"
 	// annotationKeys come with pasted schemas and constrain nothing.
@@ -20,12 +20,43 @@ const (
 	anyType        = "any"
 )
 
+// fields reads inputs or parameters.
 func (p *parser) fields(m member) []ir.Field {
 	var fields []ir.Field
 	for _, f := range p.named(m) {
-		fields = append(fields, ir.Field{Name: f.name, Type: p.typ(f), Pos: p.pos(f.key)})
+		field, required := p.field(f)
+		switch {
+		case required == nil:
+		case !*required && field.Type.Default == nil:
+			field.Type.Default = json.RawMessage("null")
+		case *required && field.Type.Default != nil:
+			p.fail(f.key, "remove required or default", "%s is required, so its default would never be used", clip(f.name))
+		}
+		fields = append(fields, field)
 	}
 	return fields
+}
+
+// field reads a named type, and the required: true or false that may stand among its keywords.
+func (p *parser) field(m member) (field ir.Field, required *bool) {
+	field = ir.Field{Name: m.name, Pos: p.pos(m.key)}
+	if m.value.Kind != yaml.MappingNode {
+		field.Type = p.typ(m)
+		return field, nil
+	}
+	members := p.named(m)
+	if i := slices.IndexFunc(members, func(k member) bool { return k.name == "required" && k.value.Tag == "!!bool" }); i >= 0 {
+		required = new(p.boolean(members[i]))
+		members = slices.Delete(members, i, i+1)
+	}
+	field.Type = p.keywords(members, "a type")
+	return field, required
+}
+
+func require(t *ir.Type, property string) {
+	if !slices.Contains(t.Required, property) {
+		t.Required = append(t.Required, property)
+	}
 }
 
 // typ reads a JSON Schema, or a type's name alone.
@@ -73,7 +104,7 @@ func (p *parser) keyword(t *ir.Type, m member) bool {
 		}
 	case "const":
 		t.Enum = []json.RawMessage{p.json(nil, m)}
-	case "anyOf":
+	case "anyOf", "oneOf":
 		for _, e := range p.several(m) {
 			t.AnyOf = append(t.AnyOf, p.typ(e))
 		}
@@ -104,14 +135,18 @@ func (p *parser) keyword(t *ir.Type, m member) bool {
 	case "uniqueItems":
 		t.UniqueItems = p.boolean(m)
 	case "properties":
-		t.Properties = p.fields(m)
+		for _, f := range p.named(m) {
+			property, required := p.field(f)
+			if t.Properties = append(t.Properties, property); required != nil && *required {
+				require(t, f.name)
+			}
+		}
 	case "required":
 		if m.value.Tag == "!!bool" {
-			p.mismatch(m, "a list of properties", "an input or parameter is required unless it has a default, which may be null")
-			break
+			break // it says nothing of a type that has no name
 		}
 		for _, e := range p.list(m) {
-			t.Required = append(t.Required, p.str(e))
+			require(t, p.str(e))
 		}
 	case "additionalProperties":
 		if m.value.Tag == "!!bool" {

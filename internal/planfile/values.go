@@ -148,7 +148,7 @@ func synonyms(word string) []string {
 		{"content contents", "text"}, {"schema output type", "returns"}, {"outputs result return", "output"},
 		{"parameters params arguments args input", "inputs params args"}, {"context input", "with"},
 		{"retries", "retry"}, {"backoff wait", "delay"}, {"attempts times max_turns limit", "max"}, {"catch else fallback continue-on-error continue_on_error on_fail on_failure", "on_error"},
-		{"requires", "needs"}, {"bins", "commands"}, {"macos mac osx", "darwin"}, {"oneOf", "anyOf"}, {"choices options", "enum"},
+		{"requires", "needs"}, {"bins", "commands"}, {"macos mac osx", "darwin"}, {"choices options", "enum"},
 		{"min", "minimum"}, {"max", "maximum"}, {"regex", "pattern"},
 		{"str text path file", "string"}, {"int", "integer"}, {"float", "number"}, {"bool", "boolean"},
 		{"list", "array"}, {"dict map", "object"}, {"None none", "null"},

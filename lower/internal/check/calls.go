@@ -229,7 +229,9 @@ func (c *checker) function(b ir.Builtin, args []argument) *typ {
 	case "near":
 		c.want(b.Name, args, kString|kNone)
 		return boolType
-	case "slug", "relevant", "printed":
+	case "printed":
+		return stringType
+	case "slug", "relevant":
 		c.want(b.Name, args, kString|kNone)
 		return stringType
 	case "section":

@@ -120,12 +120,13 @@ func (c *checker) run() {
 
 func (c *checker) inputs(fields []ir.Field) {
 	for _, f := range fields {
-		if v := c.names[f.Name]; v != nil && v.input {
+		name := ir.Identifier(f.Name)
+		if v := c.names[name]; v != nil && v.input {
 			c.errorf(f.Pos, "the plan's inputs are shared by all entries; remove or rename one", "the input %s is declared twice", f.Name)
 		}
-		c.validName("input", f.Name, f.Pos)
+		c.validName("input", name, f.Pos)
 		c.schema(f.Type, f.Pos, f.Name)
-		c.bind(f.Name, &variable{typ: c.fromSchema(f.Type), input: true})
+		c.bind(name, &variable{typ: c.fromSchema(f.Type), input: true})
 	}
 }
 

@@ -2,8 +2,10 @@ package check
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"go.starlark.net/syntax"
@@ -24,7 +26,7 @@ func parse(src string) (syntax.Expr, error) {
 	if len(src) > maxExprBytes {
 		return nil, syntax.Error{Pos: start, Msg: "it is longer than 256 KiB"}
 	}
-	e, err := new(syntax.FileOptions).ParseExpr("", "("+src+"\n)", 0)
+	e, err := new(syntax.FileOptions).ParseExpr("", "("+Source(src)+"\n)", 0)
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +42,27 @@ func parse(src string) (syntax.Expr, error) {
 		}
 	}
 	return nil, syntax.Error{Pos: start, Msg: "its parentheses do not match"}
+}
+
+// identityTest matches a string, a comment, or Python's test for a constant.
+var identityTest = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)""".*?"""|'''.*?'''|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|#[^\n]*|\bis +(?:not +)?(?:None|True|False)\b`)
+})
+
+// Source returns an expression as Starlark has it, with == None for is None and the like. Columns stay as they are.
+func Source(src string) string {
+	if !strings.Contains(src, "is ") {
+		return src
+	}
+	return identityTest().ReplaceAllStringFunc(src, func(found string) string {
+		switch {
+		case found[0] != 'i':
+			return found
+		case strings.Contains(found, "not"):
+			return "!=" + strings.Replace(found[len("is"):], "not", "   ", 1)
+		}
+		return "==" + found[len("is"):]
+	})
 }
 
 func tooDeep(e syntax.Expr) (deep bool) {

@@ -153,7 +153,7 @@ var hyphenated = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[A-Za-z]\w*(-\w+)+$`)
 })
 
-// hyphenatedID reports a subtraction that spells a step's id.
+// hyphenatedID reports a subtraction that spells a step's id or an input's name.
 func (c *checker) hyphenatedID(e *syntax.BinaryExpr) bool {
 	spelt := ""
 	var x syntax.Expr = e
@@ -165,6 +165,10 @@ func (c *checker) hyphenatedID(e *syntax.BinaryExpr) bool {
 		spelt, x = "-"+firstWord(b.Y)+spelt, b.X
 	}
 	first := identName(x)
+	if name := ir.Identifier(first + spelt); spelt != "" && c.names[first] == nil && c.names[name] != nil {
+		c.errorf(c.start(e), "write "+name, "an expression reads the hyphen in %s as a minus", first+spelt)
+		return true
+	}
 	if spelt == "" || c.names[first] != nil || c.ids[first+spelt] == nil {
 		return false
 	}

@@ -8,12 +8,11 @@ import (
 
 	"go.starlark.net/syntax"
 
+	"github.com/svm/svm/internal/block/template"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/suggest"
 	"github.com/svm/svm/ir"
 )
-
-var builtinTools = []string{"sh", "read", "write", "edit", "fetch", "guide", "ask_user"}
 
 // steps checks a list, leaving its ids in scope, and returns the last step's type.
 func (c *checker) steps(steps []*ir.Step) *typ {
@@ -97,13 +96,13 @@ func (c *checker) result(s *ir.Step) *typ {
 	case ir.Run:
 		c.script(s.Main, s)
 		c.template(s.Stdin)
+		c.surroundings(s)
 		return record(map[string]*typ{"stdout": stringType, "stderr": stringType, "code": intType})
 	case ir.Read:
 		c.location(s, "path")
 		return record(map[string]*typ{"text": stringType})
 	case ir.Write:
-		c.location(s, "path")
-		c.template(s.Text)
+		c.write(s)
 		return noneType
 	case ir.Fetch:
 		return c.fetch(s)
@@ -151,6 +150,28 @@ func (c *checker) script(text ir.Text, owner any) {
 		case places[i].StartsWord && t.flag && !dash:
 			c.warnf(WDash, hole.Pos, "give the flags a hole of their own, or wrap the value in flags() if all of it is safe as a flag",
 				`this value mixes flags with other text, so a leading "-" will be refused`)
+		}
+	}
+}
+
+// surroundings checks a script's env and cwd.
+func (c *checker) surroundings(s *ir.Step) {
+	c.location(&ir.Step{Main: s.Cwd}, "path")
+	for _, b := range s.Env {
+		if b.Name == "" || b.Name[0] <= '9' || strings.HasPrefix(b.Name, shell.Reserved) || strings.Trim(b.Name, nameCharacters) != "" {
+			c.errorf(b.Value.Pos, "use letters, digits and underscores, starting with a letter", "%q is not a variable's name", b.Name)
+		}
+		c.template(b.Value)
+	}
+}
+
+const nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+func (c *checker) write(s *ir.Step) {
+	c.location(s, "path")
+	if literals, _, _ := c.template(s.Text); literals != nil && s.Format != "" {
+		if _, err := template.Escape(s.Format, literals); err != nil {
+			c.errorf(s.Text.Pos, "put each hole in a quoted string or in place of a whole value, or remove format", "this text cannot have format %s: %v", s.Format, err)
 		}
 	}
 }
@@ -206,9 +227,17 @@ func (c *checker) group(s *ir.Step) *typ {
 		if len(s.Steps) == 0 && s.Value.Src == "" {
 			c.errorf(s.Pos, "add steps, or a value", "this each does nothing with its items")
 		}
-		name := cmp.Or(s.As, "item")
-		c.validName("item", name, s.Pos)
-		c.bind(name, &variable{typ: c.items(over), local: true})
+		names, item := s.ItemNames(), c.items(over)
+		if len(names) > 1 {
+			item = anyType
+		}
+		for i, name := range names {
+			if slices.Contains(names[:i], name) {
+				c.errorf(s.Pos, "rename one", "as has the name %s twice", name)
+			}
+			c.validName("item", name, s.Pos)
+			c.bind(name, &variable{typ: item, local: true})
+		}
 	case ir.Until:
 		if s.Max <= 0 {
 			c.errorf(s.Pos, "add max, the most rounds that it may take", "until needs max")
@@ -240,8 +269,8 @@ func (c *checker) slot(s *ir.Step) *typ {
 		c.value(with)
 	}
 	for _, name := range s.Tools {
-		if !slices.Contains(builtinTools, name) {
-			hint := suggest.Hint(name, builtinTools, "the tools are")
+		if !slices.Contains(ir.Tools(), name) {
+			hint := suggest.Hint(name, ir.Tools(), "the tools are")
 			if c.operators[name] {
 				hint = "list it under operators"
 			}
@@ -285,11 +314,11 @@ func (c *checker) operator(op *ir.Operator) {
 	defer c.restore(c.mark())
 	c.where = cmp.Or(op.Pos, op.Source)
 	// Model providers accept no other names for tools.
-	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	const allowed = nameCharacters + "-"
 	switch {
 	case op.Name == "" || len(op.Name) > 64 || strings.Trim(op.Name, allowed) != "":
 		c.errorf(op.Pos, "use up to 64 letters, digits, underscores and hyphens", "%q cannot be an operator's name", op.Name)
-	case slices.Contains(builtinTools, op.Name):
+	case slices.Contains(ir.Tools(), op.Name):
 		c.errorf(op.Pos, "choose another name", "%s is the name of a built-in tool", op.Name)
 	case c.operators[op.Name]:
 		c.errorf(op.Pos, "rename one", "there are two operators named %s", op.Name)
@@ -297,13 +326,40 @@ func (c *checker) operator(op *ir.Operator) {
 	c.operators[op.Name] = true
 	seen := map[string]bool{}
 	for _, f := range op.Params {
-		if seen[f.Name] {
+		name := ir.Identifier(f.Name)
+		if seen[name] {
 			c.errorf(f.Pos, "rename one", "the parameter %s is declared twice", f.Name)
 		}
-		seen[f.Name] = true
-		c.validIdentifier("parameter", f.Name, f.Pos)
+		seen[name] = true
+		c.validIdentifier("parameter", name, f.Pos)
 		c.schema(f.Type, f.Pos, f.Name)
-		c.bind(f.Name, &variable{typ: c.fromSchema(f.Type)})
+		c.bind(name, &variable{typ: c.fromSchema(f.Type)})
 	}
-	c.script(op.Run, op)
+	switch op.Language {
+	case ir.PlainText:
+		c.write(&ir.Step{Main: op.Write, Text: op.Body, Format: op.Format})
+	case ir.Python, ir.Node:
+		c.program(op)
+	default:
+		c.script(op.Run, op)
+	}
+}
+
+// program checks an operator whose parameters are variables in another language.
+func (c *checker) program(op *ir.Operator) {
+	before := c.errors
+	_, holes, _ := op.Body.Split() // a program is no template, and need not split
+	for _, hole := range holes {
+		if c.names[hole.Src] != nil {
+			c.errorf(hole.Pos, "declare it under params, and write "+hole.Src+" alone, outside any quotes", "a program has no ${{ }} holes: its parameters are variables")
+		}
+	}
+	for _, f := range op.Params {
+		if template.Reserved(op.Language, ir.Identifier(f.Name)) {
+			c.errorf(f.Pos, "choose another name", "a %s program cannot have a variable named %s", op.Language, f.Name)
+		}
+	}
+	if c.errors == before {
+		c.script(op.Run, op)
+	}
 }

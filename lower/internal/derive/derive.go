@@ -55,7 +55,7 @@ type span struct{ start, end int }
 func (s span) holds(block int) bool { return s.start <= block && block < s.end }
 
 func study(s *skill.Skill) *deriver {
-	d := &deriver{Skill: s, names: map[string]int{}, context: map[*skill.Command]string{}, marks: map[int]string{}, stands: map[int]string{}}
+	d := &deriver{Skill: s, names: map[string]int{}, context: map[*skill.Command]string{}, marks: map[int]string{}, stands: map[int]string{}, offered: map[string]int{}}
 	for i, b := range s.Blocks {
 		if b.Pos.File != skill.MainFile {
 			break
@@ -151,11 +151,16 @@ func (d *deriver) single(guidance bool) {
 	case len(d.blocks) == 0:
 		step.Main.Src = ir.Escape(d.Name + ": " + d.Description)
 	case guidance && len(d.context) == 0, d.procedure == nil && d.shape != ir.ShapeWorkflow && d.size(kept) > size*3/2 && len(d.stands) == 0:
+		d.offerTemplates(all.blocks(), chosen)
 		step.Main.Src = fmt.Sprintf("${{ relevant(task + \" \" + arguments, %d) }}\n\n${{ index() }}", size)
 		for _, earlier := range d.steps {
 			step.With = append(step.With, ir.Text{Src: earlier.ID})
 		}
+	case guidance:
+		d.offerTemplates(kept, chosen)
+		step.Main.Src = paragraphs(d.render(kept), d.listing(left))
 	default:
+		d.offerTemplates(kept, rendered)
 		step.Main.Src = paragraphs(d.render(kept), d.listing(left))
 	}
 	d.cite(step, 0)
@@ -213,7 +218,7 @@ func (d *deriver) newName(want string) string {
 // reserved are Starlark's keywords, the names that derived expressions use or
 // would hide, the built-in tools, and the other keys of a slot's answer.
 const reserved = ` and as assert async await break class continue def del elif else except finally for from global if import in is
- lambda load nonlocal not or pass raise return try while with yield task arguments argv skill_dir cwd env flags words re slug section
+ lambda load nonlocal not or pass raise return try while with yield task arguments argv skill_dir cwd env flags words re slug printed section
  relevant index len str json answer error sh read write edit fetch guide stop notes report host throw catch parallel context
  set_context opaque unwrap main `
 

@@ -190,7 +190,7 @@ func TestArgumentsInProse(t *testing.T) {
 		hint + "Write ${{ x }} in $HOME.":  "Write $${{ x }} in $HOME.",
 		hint + "Pay $$ARGUMENTS":           `Pay ${{ "$" }}${{ arguments or "$ARGUMENTS" }}`,
 		hint + "See {baseDir}/a.txt.":      "See ${{ skill_dir }}/a.txt.",
-		hint + "Now: !´date´ it is.":       "Now: ${{ date.stdout }}${{ date.stderr }} it is.",
+		hint + "Now: !´date´ it is.":       "Now: ${{ printed(date) }} it is.",
 		hint + "Broken: !´date (´":         "Broken: !`date (`",
 		"---\narguments: [who]\n---\n$who": `${{ argv[0] if len(argv) > 0 else "$who" }}`,
 	} {

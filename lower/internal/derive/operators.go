@@ -26,7 +26,6 @@ var setsState = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 // they are written, and of bundled scripts. A command that only shows a manner
 // of use, with sample values, stays text for the sh tool.
 func (d *deriver) offerOperators(within span) {
-	d.offered = map[string]int{}
 	menu := d.shape != ir.ShapeWorkflow
 	for i := within.start; i < within.end && len(d.plan.Operators) < maxOperators; i++ {
 		b := d.blocks[i]
@@ -143,11 +142,16 @@ func (d *deriver) handle(c *skill.Command, note string) string {
 	return d.Sections[d.blocks[c.Block].Section].Title
 }
 
-func (d *deriver) addOperator(c *skill.Command, s *script, handle string) *ir.Operator {
+// nameFrom joins the first words of a handle that say something.
+func nameFrom(handle string) string {
 	const filler cues = "|a|an|the|all|of|for|from|to|in|on|by|and|with|as|your|step|this|usage|specific|`|,|.|"
 	words := slices.DeleteFunc(strings.Fields(string(phraseOf(handle))), func(w string) bool { return filler.hold(w) || w[0] <= '9' || w[0] > 'z' })
+	return strings.Join(words[:min(len(words), 3)], "_")
+}
+
+func (d *deriver) addOperator(c *skill.Command, s *script, handle string) *ir.Operator {
 	op := &ir.Operator{
-		Name:        d.newName(cmp.Or(strings.Join(words[:min(len(words), 3)], "_"), s.name())),
+		Name:        d.newName(cmp.Or(nameFrom(handle), s.name())),
 		Description: cmp.Or(quotation(handle), s.name()),
 		Run:         ir.Text{Src: s.template(func(p *param) string { return p.name })},
 		From:        quotation(s.source),

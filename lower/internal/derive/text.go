@@ -154,6 +154,10 @@ func (d *deriver) render(blocks []int) string {
 			} else {
 				at = len(b.Text)
 			}
+			if c.Inline {
+				p.hole("printed(" + id + ")")
+				continue
+			}
 			p.hole(id + ".stdout")
 			p.hole(id + ".stderr")
 		}

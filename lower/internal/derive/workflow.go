@@ -39,6 +39,10 @@ func (d *deriver) workflow(gates []*gate) ir.Text {
 
 	before, left := d.essentials(span{0, d.procedure.start})
 	after, more := d.essentials(span{d.procedure.end, len(d.blocks)})
+	d.offerTemplates(slices.Concat(d.procedure.blocks(), after), rendered)
+	for name, block := range d.offered {
+		d.offered[name] = min(block, d.procedure.end-1) // a template that follows the steps is the last slot's
+	}
 	listing := d.listing(append(left, more...))
 	var output ir.Text
 	for n, st := range stages {

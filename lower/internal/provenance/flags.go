@@ -1,7 +1,6 @@
 package provenance
 
 import (
-	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -78,14 +77,16 @@ func typeFlags(t *ir.Type) (flags []string) {
 
 func (f flagIndex) declare(fields []ir.Field) {
 	for _, field := range fields {
-		f[field.Name] = typeFlags(field.Type)
+		f[ir.Identifier(field.Name)] = typeFlags(field.Type)
 	}
 }
 
 // enter declares the names that a step gives to the steps within it.
 func (f flagIndex) enter(s *ir.Step) {
 	if s.Kind == ir.Each {
-		f.add(cmp.Or(s.As, "item"), f.in(s.Main.Src))
+		for _, name := range s.ItemNames() {
+			f.add(name, f.in(s.Main.Src))
+		}
 	}
 	if len(s.Verify) > 0 {
 		f.add("answer", typeFlags(s.Returns))

@@ -4,10 +4,13 @@
 package provenance
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/svm/svm/internal/block/template"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -46,7 +49,14 @@ func Resolve(p *ir.Plan, s *skill.Skill) Result {
 	for _, op := range p.Operators {
 		r.flags.declare(op.Params)
 		op.Source = r.locate(op.From, op.Source, op.Pos)
-		r.command(op, op.Run, &op.Source, ir.RoleOperator)
+		switch op.Language {
+		case "":
+			r.command(op, op.Run, &op.Source, ir.RoleOperator)
+		case ir.Python, ir.Node:
+			if op.Pos.File != "" && !hasProgram(s, op) { // a derived plan has only the skill's
+				r.Foreign[op] = true
+			}
+		}
 	}
 	r.quotes.rewind()
 	for _, e := range p.Entries {
@@ -80,6 +90,11 @@ func (r *resolver) steps(steps []*ir.Step, parent ir.Pos, role string) {
 		}
 		if s.Kind == ir.Run {
 			r.command(s, s.Main, &s.Source, role)
+			// A variable such as BASH_ENV can make any command do anything.
+			main := r.catalog.skill.File(skill.MainFile).Data
+			if slices.ContainsFunc(s.Env, func(b ir.Binding) bool { return !bytes.Contains(main, []byte(b.Name+"=")) }) {
+				r.Foreign[s] = true
+			}
 		}
 		if s.Kind == ir.Each {
 			role = ir.RoleConditional // the list may be empty
@@ -137,4 +152,16 @@ func (r *resolver) command(owner any, script ir.Text, source *ir.Pos, role strin
 	if source.Line == 0 && contained && len(used) > 0 {
 		*source = r.catalog.skill.Commands[used[0]].Pos
 	}
+}
+
+// hasProgram reports whether an operator's source is one of the skill's fences, as it stands or with its parameters.
+func hasProgram(s *skill.Skill, op *ir.Operator) bool {
+	source := strings.TrimSpace(op.Body.Src)
+	return slices.ContainsFunc(s.Blocks, func(b skill.Block) bool {
+		if b.Kind != skill.Fence || template.Language(b.Lang) != op.Language {
+			return false
+		}
+		lifted := template.LiftProgram(op.Language, b.Content, func(string) bool { return false })
+		return source == strings.TrimSpace(b.Content) || lifted != nil && source == strings.TrimSpace(lifted.Body)
+	})
 }
