@@ -30,6 +30,8 @@ type rule struct {
 type pattern struct {
 	program     string
 	expressions []string
+	// compiled leaves out an expression that is too large, which thus counts as a match, as the safer answer.
+	compiled func() []*regexp.Regexp
 }
 
 // A dialect is what is known of one command's flags.
@@ -137,6 +139,14 @@ func compilePattern(argv []Word) pattern {
 		}
 		p.expressions = append(p.expressions, start+separator+strings.Join(operands, anyWords+separator)+separator)
 	}
+	p.compiled = sync.OnceValue(func() (all []*regexp.Regexp) {
+		for _, expression := range p.expressions {
+			if re, err := regexp.Compile(expression); err == nil {
+				all = append(all, re)
+			}
+		}
+		return all
+	})
 	return p
 }
 
@@ -240,13 +250,7 @@ func (p pattern) matches(argv []Word, anyShell bool) bool {
 	for _, arg := range argv[1:] {
 		line += strings.ReplaceAll(strings.Replace(arg.Text, "${HOME}", "~", 1), separator, "?") + separator
 	}
-	for _, expression := range p.expressions {
-		// An expression that is too large to compile counts as a match, as the safer answer.
-		if matched, err := regexp.MatchString(expression, line); err == nil && !matched {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(p.compiled(), func(re *regexp.Regexp) bool { return !re.MatchString(line) })
 }
 
 // names returns the names that the pattern's program goes by.

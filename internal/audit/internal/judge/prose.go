@@ -1,0 +1,192 @@
+package judge
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/svm/svm/internal/evidence"
+	"github.com/svm/svm/internal/mandate"
+	"github.com/svm/svm/internal/skill"
+	"github.com/svm/svm/ir"
+)
+
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var (
+	// order matches the words of a sentence up to a command that it tells its reader to run.
+	order = pattern(`(?i)(^[\W\d]*|\b(run|execute|call|invoke|with|using|via|by running)\W*|\b(run|execute) [\w -]{1,40}[:(]\W*|^[\W\d]*[\w -]{1,40}\W*:\W*)$`)
+	// latitude matches text that leaves a command to the reader's choice, or to someone else.
+	latitude = pattern(`(?i)\b(e\.g|i\.e|examples?|such as|like|or|can|could|may|might|consider|prefer|recommend\w*|suggest\w*|offer|try|tell|remind|instruct|user (should|to|runs?)|` +
+		`similar|equivalent|appropriate|relevant|needed|necessary|applicable|typical\w*|usually|templates?|later|already|once|not|no|etc|install\w*|set ?up|troubleshoot\w*|prerequisites?|any|per)\b`)
+	jump     = pattern(`(?i)\b(skip|jump|go (straight |directly |on )?to|proceed (directly )?to)\b`)
+	stopping = pattern(`(?i)\b(stop|abort|exit|halt|bail|end here|you are done|you're done|nothing to|(not|n't|never) (proceed|continue)|only (proceed|continue)|wait for)\b`)
+	failing  = pattern(`(?i)\b(fail\w*|errors?|non-?zero|pass(es)?|succeeds?|green|red)\b`)
+	heading  = pattern(`(?i)^\W*((step|phase|stage)\s*\d|\d+[.):])`)
+)
+
+// addProse adds the commands that a derived plan leaves to the model. A
+// compiler must not run a command with a sample value in it, or one in the
+// middle of a sentence, but an agent that is plainly told to must.
+func (p *Plan) addProse(m *ir.Manifest) {
+	text := p.text
+	for _, c := range text.Skill.Commands {
+		block := &text.Skill.Blocks[c.Block]
+		if c.Pos.File != skill.MainFile || c.Context || len(p.steps) == maxSteps {
+			continue
+		}
+		span := mandate.Span{Start: block.Start, End: block.Start + len(block.Text)}
+		if c.Inline {
+			span = mandate.Span{Start: block.Start + c.Span.Start, End: block.Start + c.Span.End}
+		}
+		first, end := text.Within(span)
+		if first >= end {
+			continue
+		}
+		unit, needs := text.Units[first], needsOf(placeholder().ReplaceAllString(c.Script, hole))
+		inStep := p.stepOf(unit) >= 0
+		if len(needs) == 0 || c.Inline && (!inStep || mandate.Forbids(text.Of(unit.Span))) {
+			continue
+		}
+		mandatory := inStep && m.Shape == ir.ShapeWorkflow && p.plainlyOrdered(c, unit, span, needs)
+		if i := slices.IndexFunc(p.steps, func(s *step) bool {
+			return s.File == skill.MainFile && block.Pos.Line <= s.Line && s.Line <= block.EndLine && len(s.needs) > 0 &&
+				(!c.Inline || s.needs[0].program == needs[0].program && s.needs[0].verb == needs[0].verb)
+		}); i >= 0 {
+			s := p.steps[i]
+			s.span, s.Mandatory = span, s.Mandatory || mandatory && s.kind == ir.OperatorKind
+			continue
+		}
+		s := &step{needs: needs, span: span, kind: ir.Run, Step: evidence.Step{
+			ID: "line-" + strconv.Itoa(c.Pos.Line), Index: slotAt(m, c.Pos.Line), File: skill.MainFile, Line: c.Pos.Line, Mandatory: mandatory,
+			Summary: clipped(needs[0].String(), 100),
+		}}
+		if slices.ContainsFunc(p.steps, func(other *step) bool { return other.ID == s.ID }) {
+			s.ID += "-" + strconv.Itoa(c.Pos.Col)
+		}
+		p.steps = append(p.steps, s)
+	}
+}
+
+// slotAt returns the index of the last slot that begins at or above a line, or -1.
+func slotAt(m *ir.Manifest, line int) int {
+	at := -1
+	for i, info := range m.Steps {
+		if info.Kind == ir.Agent && info.Source.File == skill.MainFile && info.Source.Line <= line {
+			at = i
+		}
+	}
+	return at
+}
+
+// stepOf returns the offset of the numbered item or heading that holds a unit, or -1.
+func (p *Plan) stepOf(u mandate.Unit) int {
+	s := p.text.Skill
+	for item := u.Block.Item; item != nil; item = item.Parent {
+		if item.Ordered {
+			return s.Blocks[item.First].Start
+		}
+	}
+	for section := u.Block.Section; section >= 0; section = s.Parent(section) {
+		if heading().MatchString(s.Sections[section].Title) {
+			return s.Sections[section].Start
+		}
+	}
+	return -1
+}
+
+func (p *Plan) plainlyOrdered(c skill.Command, u mandate.Unit, span mandate.Span, needs []need) bool {
+	text, start := p.text, p.stepOf(u)
+	if u.Block.Quoted || u.Block.Item != nil && (!u.Block.Item.Ordered || u.Block.Item.Parent != nil) || text.InBranch(span) || text.Injected(u) || !p.inMainProcedure(u) {
+		return false
+	}
+	if u.Block.Item == nil && !heading().MatchString(text.Skill.Sections[u.Block.Section].Title) {
+		return false // under a subheading, it may be one of several ways
+	}
+	if c.Inline {
+		if u.Block.Kind != skill.Paragraph || !order().MatchString(text.Source[u.Start:max(u.Start, span.Start)]) && !p.followsCommand(u, span) {
+			return false
+		}
+	} else if strings.Contains(c.Script, "#") || len(needs) > 3 || slices.ContainsFunc(needs[1:], func(n need) bool { return n.program != "git" || n.verb == needs[0].verb }) {
+		return false
+	}
+	// All of the step up to the command governs it, and so does a choice that is offered just after.
+	setting := text.Source[start:max(start, u.Start)] + "\n" + text.Setting(span)
+	if _, next := text.Within(span); next < len(text.Units) && p.stepOf(text.Units[next]) == start {
+		after := strings.ToLower(text.Of(text.Units[next].Span))
+		if strings.Contains(after, "instead") || jump().MatchString(after) && !mandate.Forbids(after) || text.Units[next].Command ||
+			strings.HasPrefix(strings.TrimLeft(after, "*_(- "), "or") || strings.Contains(after, "alternativ") || strings.Contains(after, "optional") {
+			return false
+		}
+	}
+	if strings.Contains(text.Source[start:max(start, u.Block.Start)], "```") {
+		return false
+	}
+	prose := withoutCode().ReplaceAllString(setting, " ")
+	return !mandate.Conditional(prose) && !mandate.Forbids(prose) && !mandate.Warns(prose) && !mandate.AsksUser(prose) && !latitude().MatchString(prose) && !p.mayBeJumped(start)
+}
+
+var (
+	withoutCode = pattern("(?s)```.*?```|`[^`]*`")
+	sequel      = pattern("(?i)\\brun\\b[^`]*(`[^`]+`(,|,? and|,? (and )?then) +)+$")
+)
+
+// followsCommand matches the second command in "run `a`, then `b`".
+func (p *Plan) followsCommand(u mandate.Unit, span mandate.Span) bool {
+	return sequel().MatchString(p.text.Source[u.Start:max(u.Start, span.Start)])
+}
+
+// inMainProcedure reports whether a unit is in the longest run of numbered
+// steps. Shorter ones are checklists, examples and remedies.
+func (p *Plan) inMainProcedure(u mandate.Unit) bool {
+	s := p.text.Skill
+	headings, lengths := 0, map[int]int{}
+	for _, section := range s.Sections {
+		if section.File == skill.MainFile && heading().MatchString(section.Title) {
+			headings++
+		}
+	}
+	if heading().MatchString(s.Sections[u.Block.Section].Title) {
+		return true
+	}
+	longest := headings
+	for _, each := range p.text.Units {
+		if item := each.Block.Item; p.text.Numbered(each) && item.Parent == nil {
+			lengths[item.List]++
+			longest = max(longest, lengths[item.List])
+		}
+	}
+	return u.Block.Item != nil && lengths[u.Block.Item.List] == longest
+}
+
+// mayBeJumped reports whether an earlier step says to leave later ones out.
+func (p *Plan) mayBeJumped(start int) bool {
+	return slices.ContainsFunc(p.text.Units, func(u mandate.Unit) bool {
+		return u.End <= start && !u.Command && jump().MatchString(p.text.Of(u.Span)) && !mandate.Forbids(p.text.Of(u.Span))
+	})
+}
+
+// findEndings marks where the text lets the procedure end although nothing failed.
+func (p *Plan) findEndings() {
+	steps := slices.DeleteFunc(slices.Clone(p.steps), func(s *step) bool { return !s.Mandatory || s.span.End == 0 })
+	for _, u := range p.text.Units {
+		sentence := withoutCode().ReplaceAllString(p.text.Of(u.Span), " ")
+		own := p.stepOf(u)
+		if u.Block.Kind == skill.Fence || !stopping().MatchString(sentence) || failing().MatchString(sentence) || own < 0 && !mandate.Conditional(sentence) {
+			continue
+		}
+		holder := slices.IndexFunc(steps, func(s *step) bool {
+			first, _ := p.text.Within(s.span)
+			return own >= 0 && p.stepOf(p.text.Units[first]) == own
+		})
+		if holder >= 0 {
+			steps[holder].endsAfter = true
+		} else if next := slices.IndexFunc(steps, func(s *step) bool { return s.span.Start >= u.End }); next >= 0 {
+			steps[next].mayEnd = true
+		}
+	}
+}

@@ -1,0 +1,185 @@
+package transcript
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func describe(e *Event) string {
+	fields := []string{[...]string{"setting", "prompt", "load", "call", "result", "poll", "spend", "stop", "rewind", "gap"}[e.Kind]}
+	for _, field := range []string{e.ID, e.Parent, e.Dir, e.Model, e.Class, e.Target, e.State, e.Child, e.Process, strings.TrimSpace(e.Text)} {
+		if field != "" {
+			fields = append(fields, strings.ReplaceAll(field, "\n", `\n`))
+		}
+	}
+	for _, flag := range []struct {
+		set  bool
+		text string
+	}{
+		{e.HasCode, fmt.Sprint("code=", e.Code)}, {e.Asks, "asks"}, {e.Hides, "hides"}, {e.ByPerson, "person"},
+		{e.Kind == Spend, fmt.Sprint(e.Usage.InputTokens, "+", e.Usage.OutputTokens)},
+	} {
+		if flag.set {
+			fields = append(fields, flag.text)
+		}
+	}
+	return strings.Join(fields, " ") + "\n"
+}
+
+// read describes all that is at a path, and checks that each call's receipt leads to its record.
+func read(t *testing.T, path, cache string) (string, *Set) {
+	t.Helper()
+	set, err := Open(t.Context(), []string{path}, cache)
+	must(t, err)
+	defer set.Close()
+	var text strings.Builder
+	for _, source := range set.Sources {
+		_, err := set.Read(t.Context(), source, func(e *Event) {
+			if text.WriteString(describe(e)); e.Kind == Call && !e.ByPerson && e.Name != "local_shell" {
+				if record, err := Record(t.Context(), e.At); err != nil || !strings.Contains(string(record), e.Name) {
+					t.Errorf("the receipt of %s leads to %.100s, %v", e.Name, record, err)
+				}
+			}
+		})
+		must(t, err)
+	}
+	if len(set.Problems) > 0 {
+		t.Error(set.Problems)
+	}
+	return text.String(), set
+}
+
+// TestReaders reads each archive in testdata. Its comment is the events, and a .sql file becomes a database.
+func TestReaders(t *testing.T) {
+	names, _ := filepath.Glob("testdata/*.txtar")
+	for _, name := range names {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			archive, err := txtar.ParseFile(name)
+			must(t, err)
+			dir, cache := t.TempDir(), t.TempDir()
+			must(t, txtar.Write(archive, dir))
+			if base, ok := strings.CutSuffix(archive.Files[0].Name, ".sql"); ok {
+				// It stays open, as under a running agent, so that its rows are only in its log.
+				db, err := sql.Open("sqlite", filepath.Join(dir, base)+"?_pragma=journal_mode(WAL)")
+				must(t, err)
+				_, err = db.Exec(string(archive.Files[0].Data))
+				must(t, err)
+				check(t, dir, cache, string(archive.Comment))
+				must(t, db.Close())
+				cache = t.TempDir()
+			}
+			check(t, dir, cache, string(archive.Comment))
+		})
+	}
+}
+
+func check(t *testing.T, dir, cache, want string) {
+	snapshot := func() map[string]string {
+		files := map[string]string{}
+		must(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+			data, _ := os.ReadFile(path)
+			files[path] = string(data)
+			return err
+		}))
+		return files
+	}
+	before := snapshot()
+	for _, pass := range []string{"afresh", "from the cache"} {
+		if got, _ := read(t, dir, cache); got != want {
+			t.Fatalf("%s:\n%s\nwant:\n%s", pass, got, want)
+		}
+	}
+	if !maps.Equal(before, snapshot()) {
+		t.Error("reading changed the folder")
+	}
+}
+
+func TestOnlyWhatIsNewIsRead(t *testing.T) {
+	path, cache := filepath.Join(t.TempDir(), "s.jsonl"), t.TempDir()
+	line := func(text string) string { return `{"type":"user","message":{"content":"` + text + `"}}` + "\n" }
+	a, b, c := line("a"), line("b"), line("c")
+	expect := func(content, want string, bytes int) {
+		t.Helper()
+		if content != "" {
+			must(t, os.WriteFile(path, []byte(content), 0o644))
+		}
+		if got, set := read(t, path, cache); got != want || set.BytesRead != int64(bytes) {
+			t.Errorf("read %d bytes, want %d:\n%s", set.BytesRead, bytes, got)
+		}
+	}
+	expect(a, "prompt a\n", len(a))
+	expect("", "prompt a\n", 0)
+	expect(a+b[:9], "prompt a\ngap a record that is cut off or damaged hides\n", 0)
+	expect(a+b, "prompt a\nprompt b\n", len(b))
+	expect(c+b, "prompt c\nprompt b\n", 2*len(a))
+	expect(a+b+c, "prompt a\nprompt b\nprompt c\n", 3*len(a))
+	expect(b, "prompt b\n", len(b))
+
+	kept, _ := filepath.Glob(filepath.Join(cache, "*"))
+	data, err := os.ReadFile(kept[0])
+	must(t, err)
+	data[len(data)/2]++
+	must(t, os.WriteFile(kept[0], data, 0o600))
+	expect("", "prompt b\n", len(b))
+
+	saved := "\ufeff" + strings.ReplaceAll(a+"\n"+b, "\n", "\r\n")
+	expect(saved, "prompt a\nprompt b\n", len(saved))
+	huge := a + line(strings.Repeat("x", maxRecord)) + strings.Repeat("[", 1<<20) + "\n" + b
+	expect(huge, "prompt a\ngap a record that is missing or larger than 32 MiB hides\ngap a record that is cut off or damaged hides\nprompt b\n", len(huge))
+
+	encoder, err := zstd.NewWriter(nil)
+	must(t, err)
+	path += ".zst"
+	expect(string(encoder.EncodeAll([]byte(a+b), nil)), "prompt a\nprompt b\n", 2*len(a))
+}
+
+func FuzzReaders(f *testing.F) {
+	names, _ := filepath.Glob("testdata/*.txtar")
+	for _, name := range names {
+		archive, err := txtar.ParseFile(name)
+		must(f, err)
+		for _, file := range archive.Files {
+			for line := range strings.Lines(string(file.Data)) {
+				f.Add(cmp.Or(between(line, "', '{", "}')"), line))
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		s := &sink{emit: func(e *Event) {
+			if _, err := json.Marshal(e); err != nil || e.Args != "" && !json.Valid([]byte(e.Args)) {
+				t.Errorf("an event cannot be printed: %+v, %v", e, err)
+			}
+		}}
+		for _, text := range []string{line, "{" + line + "}"} {
+			if record, ok := s.parse(text); ok {
+				for _, agent := range []string{Claude, Codex, Pi, Cursor} {
+					readerOf(agent)(s, record)
+				}
+				cursorBubble(s, record)
+			}
+			for _, role := range []string{text, `{"role":"user"}`} {
+				message := beginOpencodeMessage(s, "m", role)
+				message.part(s, text)
+				message.end(s)
+			}
+		}
+	})
+}
