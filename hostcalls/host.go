@@ -1,8 +1,9 @@
 // Package hostcalls gives a run its effects: files, a confined shell, HTTP and
 // variables, each held to the run's grants.
 //
-// Read the grants with [ParseGrants], make a [Host] with [New], call
-// [Host.Preflight], and hand the Host to a run as its [vm.Effects].
+// Most programs read the grants with [ParseGrants] and call [Run]. Others make
+// a [Host] with [New], call [Host.Preflight], and hand the Host to a run as its
+// [vm.Effects].
 package hostcalls
 
 import (
@@ -54,6 +55,9 @@ type Config struct {
 	// Environ is where granted variables come from, as NAME=value. The default is
 	// the process's environment.
 	Environ []string
+	// Variables replace those of Environ for the run alone. Unlike Environ, they
+	// have no say in which tools svm looks for and shares, so they may be a stranger's.
+	Variables map[string]string
 	// Results caches what pure scripts give. By default each is run.
 	Results Results
 	// Middleware wraps every call; the first is outermost.

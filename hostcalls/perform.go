@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	"maps"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -100,6 +101,7 @@ func New(c Config) (*Host, error) {
 			h.environ[name] = value
 		}
 	}
+	maps.Copy(h.environ, c.Variables)
 	if c.Blobs == nil {
 		h.contentLimit = vm.MaxInline
 	}

@@ -153,7 +153,7 @@ func (h *Host) suggest(need grant.Grant) grant.Grant {
 			need.Port = 0
 		}
 	case grant.Secret:
-		if !looksSecret(need.Scope) {
+		if !LooksSecret(need.Scope) {
 			need.Kind = grant.Env
 		}
 	}

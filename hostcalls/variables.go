@@ -11,8 +11,8 @@ import (
 // variable is the need to use a variable, which env: and secret: both meet.
 func variable(name string) grant.Grant { return grant.Grant{Kind: grant.Secret, Scope: name} }
 
-// looksSecret reports whether secret: is the better grant to suggest for a variable.
-func looksSecret(name string) bool {
+// LooksSecret reports whether secret: is the better grant to suggest for a variable.
+func LooksSecret(name string) bool {
 	for word := range strings.SplitSeq(strings.ToUpper(name), "_") {
 		for _, ending := range []string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "CREDENTIALS"} {
 			if strings.HasSuffix(word, ending) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/chat"
+	"github.com/svm/svm/internal/fixture"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -119,7 +120,7 @@ func (t *trial) useTool(ctx context.Context, host *hostcalls.Host, call chat.Cal
 	}
 	switch call.Name {
 	case "sh":
-		result, err := runShell(ctx, host, "set +e; "+args.Script, commandLimit)
+		result, err := fixture.Run(ctx, host, "set +e; "+args.Script, commandLimit)
 		text := string(result.Stdout.Text + result.Stderr.Text)
 		if result.Code != 0 {
 			text += fmt.Sprintf("(exit code %d)", result.Code)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/svm/svm/internal/fixture"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
 )
@@ -71,7 +72,7 @@ func (t *trial) talkToPi(ctx context.Context, options string, environ, grants []
 	command := shell.Quote(program) + " --offline --provider bench --model " + meteredModel + options
 	flags, message := " -p ", "/skill:"+t.skill.Name+" "+t.message()
 	for {
-		result, err := runShell(ctx, host, command+flags+shell.Quote(message)+" </dev/null", t.config.Timeout)
+		result, err := fixture.Run(ctx, host, command+flags+shell.Quote(message)+" </dev/null", t.config.Timeout)
 		if err != nil {
 			return ending{}, err
 		}

@@ -16,11 +16,11 @@ import (
 
 	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/bench/task"
+	"github.com/svm/svm/internal/fixture"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower"
-	"github.com/svm/svm/vm"
 )
 
 // scriptLimit bounds a task's setup and each of its checks.
@@ -115,8 +115,7 @@ func (w *workspace) furnish(ctx context.Context) error {
 	}
 	setup := t.Setup
 	if t.Git {
-		setup = "git init -q -b main\ngit config user.name \"$GIT_AUTHOR_NAME\"\ngit config user.email \"$GIT_AUTHOR_EMAIL\"\n" +
-			"git add -A\ngit commit -q --allow-empty -m 'Initial commit'\n" + setup
+		setup = fixture.GitSetup + setup
 	}
 	if setup != "" {
 		if ok, output, err := w.script(ctx, w.work(), "set -e\n"+setup); err != nil {
@@ -184,12 +183,9 @@ func (w *workspace) commands() []string {
 	return strings.FieldsFunc(string(data), func(r rune) bool { return r == 0 })
 }
 
-// variables are set and granted everywhere. Git's make the same commit have the same hash.
+// variables are set and granted everywhere.
 func (w *workspace) variables() map[string]string {
-	variables := map[string]string{}
-	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
-		variables[role+"NAME"], variables[role+"EMAIL"], variables[role+"DATE"] = "Bench", "bench@example.com", "2026-01-15T12:00:00Z"
-	}
+	variables := fixture.GitVariables("Bench")
 	places := strings.NewReplacer("$CACHE", w.cache, "$WORK", w.work(), "$HOME", w.home())
 	for name, value := range w.task.Env {
 		variables[name] = places.Replace(value)
@@ -250,19 +246,11 @@ func (w *workspace) script(ctx context.Context, dir, script string) (ok bool, ou
 		return false, "", err
 	}
 	defer host.Close()
-	result, err := runShell(ctx, host, script, scriptLimit)
+	result, err := fixture.Run(ctx, host, script, scriptLimit)
 	if err != nil {
 		return false, "", err
 	}
 	return result.Code == 0, clip(cmp.Or(strings.TrimSpace(string(result.Stderr.Text+result.Stdout.Text)), fmt.Sprint("exit code ", result.Code))), nil
-}
-
-func runShell(ctx context.Context, host *hostcalls.Host, script string, limit time.Duration) (vm.ShellResult, error) {
-	value, err := host.Perform(ctx, &vm.Call{
-		Import: ir.ImportShell, Step: &ir.StepInfo{}, Timeout: limit, Args: &vm.ShellArgs{Script: vm.Bytes(script), AnyOK: true},
-	})
-	result, _ := value.(vm.ShellResult)
-	return result, err
 }
 
 // clip keeps the end of a long output, where the error is.

@@ -63,9 +63,9 @@ type Seal struct {
 	Signer  string `json:"signer,omitempty"` // the fingerprint of the key that signed the bundle
 }
 
-// blobsOf returns the blobs that a journal's effects gave. It goes by the
+// Blobs returns the blobs that a journal's effects gave. It goes by the
 // results' types, so that no text from a tool or a model can name one.
-func blobsOf(ctx context.Context, program *ir.Program, journal vm.Journal) ([]string, error) {
+func Blobs(ctx context.Context, program *ir.Program, journal vm.Journal) ([]string, error) {
 	var hashes []string
 	for e, err := range vm.Events(ctx, program, journal) {
 		if err != nil {

@@ -3,6 +3,7 @@ package bundle
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -80,55 +81,64 @@ func Read(ctx context.Context, r io.ReaderAt, size int64, o Options) (*Bundle, e
 	if err != nil {
 		return nil, err
 	}
-	b := &Bundle{}
-	if b.Seal.Signer, err = a.readHeader(); err != nil {
+	signer, err := a.readHeader()
+	if err != nil {
 		return nil, err
 	}
-	b.Run, b.Seal.Entries, b.Seal.Head = a.Run, a.Entries, a.Head
 	wasm, err := a.read(programFile)
 	if err != nil {
 		return nil, err
 	}
-	if b.Program, err = vm.Extract(wasm); err != nil {
+	module, err := vm.Load(wasm, vm.Options{CacheDir: o.CacheDir})
+	if err != nil {
 		return nil, err
 	}
-	if b.Journal, err = a.readJournal(); err != nil {
+	journal, err := a.readJournal()
+	if err != nil {
 		return nil, err
 	}
 	// The chain comes before the file's digest, since it can say which entry was altered.
-	blobs, err := blobsOf(ctx, b.Program, &b.Journal)
+	blobs, err := Blobs(ctx, module.Program(), &journal)
 	if err != nil {
 		return nil, err
 	}
-	if len(b.Journal) != a.Entries || b.Journal[a.Entries-1].Hash != a.Head {
-		return nil, altered("its journal has %d entries, and does not end as the %d that were exported did", len(b.Journal), a.Entries)
+	if len(journal) != a.Entries || journal[a.Entries-1].Hash != a.Head {
+		return nil, altered("its journal does not end as the one of %d entries that was exported", a.Entries)
 	}
-	if err := a.checkFiles(blobs); err != nil {
+	if err := cmp.Or(a.checkFiles(blobs), checkBudget(journal[0])); err != nil {
 		return nil, err
-	}
-	if err := b.replay(ctx, o); err != nil {
-		return nil, err
-	}
-	if b.Attempt, err = fromrun.Attempt(ctx, b.Program, &b.Journal, b.Run); err != nil {
-		return nil, err
-	}
-	return b, a.checkEvidence(b.Attempt)
-}
-
-func (b *Bundle) replay(ctx context.Context, o Options) error {
-	if err := checkBudget(b.Journal[0]); err != nil {
-		return err
-	}
-	module, err := vm.New(b.Program, vm.Options{CacheDir: o.CacheDir})
-	if err != nil {
-		return err
 	}
 	limited, cancel := context.WithTimeout(ctx, replayLimit)
 	defer cancel()
-	if b.Result, err = module.Replay(limited, &b.Journal); err != nil && ctx.Err() == nil && limited.Err() != nil {
-		return overLimit("the replay", int64(replayLimit.Minutes()), "minutes")
+	b, err := Replay(limited, module, journal, a.Run)
+	if err != nil && ctx.Err() == nil && limited.Err() != nil {
+		return nil, overLimit("the replay", int64(replayLimit.Minutes()), "minutes")
+	} else if err != nil {
+		return nil, err
 	}
-	return err
+	b.Seal.Signer = signer
+	return b, a.checkEvidence(b.Attempt)
+}
+
+// Replay checks a run that is at hand, as [Read] checks one that was packed.
+func Replay(ctx context.Context, module *vm.Module, journal vm.MemoryJournal, run fromrun.Run) (b *Bundle, err error) {
+	b = &Bundle{Run: run, Program: module.Program(), Journal: journal, Seal: Seal{Entries: len(journal)}}
+	if len(journal) > 0 {
+		b.Seal.Head = journal[len(journal)-1].Hash
+	}
+	if b.Result, err = module.Replay(ctx, &journal); err != nil {
+		return nil, err
+	}
+	b.Attempt, err = fromrun.Attempt(ctx, b.Program, &journal, run)
+	return b, err
+}
+
+// End returns the receipt of the journal's last entry.
+func (b *Bundle) End() evidence.Receipt {
+	if b.Seal.Entries == 0 {
+		return evidence.Receipt{}
+	}
+	return evidence.Receipt{Run: b.Run.ID, Seq: b.Seal.Entries - 1, Hash: b.Seal.Head}
 }
 
 // checkBudget refuses a journal that gives its own replay too much.

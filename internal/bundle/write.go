@@ -57,7 +57,7 @@ func Write(ctx context.Context, w io.Writer, src Source) (*Seal, error) {
 	if err != nil {
 		return nil, err
 	}
-	blobs, err := blobsOf(ctx, src.Program, &journal)
+	blobs, err := Blobs(ctx, src.Program, &journal)
 	if err != nil {
 		return nil, err
 	}

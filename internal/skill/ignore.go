@@ -8,10 +8,13 @@ import (
 	"strings"
 )
 
-// isClutter reports whether a file or folder was left by a tool and is no part of a skill.
+// TestsFolder holds a skill's tests. It is never packed, so that no run can read them.
+const TestsFolder = "skill.tests"
+
+// isClutter reports whether a file or folder is no part of a skill: its tests, or what a tool left.
 func isClutter(name string) bool {
 	switch name {
-	case ".git", ".hg", ".svn", ".jj", "node_modules", ".venv", ".tox", ".nox", ".cache", "__pycache__",
+	case TestsFolder, ".git", ".hg", ".svn", ".jj", "node_modules", ".venv", ".tox", ".nox", ".cache", "__pycache__",
 		".pytest_cache", ".mypy_cache", ".ruff_cache", ".ipynb_checkpoints", ".DS_Store", "__MACOSX", "Thumbs.db":
 		return true
 	}

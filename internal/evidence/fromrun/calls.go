@@ -68,7 +68,7 @@ func (r *reader) begin(e vm.Event) {
 	}
 	c.Target = strings.ToValidUTF8(c.Target, "\uFFFD")
 	if chooser := r.slots[slotKey(e.Key)]; e.ByModel {
-		c.ByModel = chooser == nil || !strings.HasPrefix(chooser.by, ByBlock)
+		c.ByModel = chooser == nil || !strings.HasPrefix(chooser.by, vm.ByBlock)
 	}
 	r.open[e.Call], r.attempt.Calls = open, append(r.attempt.Calls, c)
 }
@@ -160,7 +160,7 @@ func (r *reader) answered(open *openCall, e vm.Event) {
 	a, s := r.attempt, open.slot
 	c := &a.Calls[open.call]
 	c.Result, s.by = shorten(string(e.Value)), e.By
-	if block, ok := strings.CutPrefix(e.By, ByBlock); ok && !slices.Contains(a.Lineage.Blocks, block) {
+	if block, ok := strings.CutPrefix(e.By, vm.ByBlock); ok && !slices.Contains(a.Lineage.Blocks, block) {
 		a.Lineage.Blocks = append(a.Lineage.Blocks, block)
 	} else if IsModel(e.By) {
 		a.Model = cmp.Or(a.Model, e.By)

@@ -27,11 +27,10 @@ type Run struct {
 	RolledBack   bool     `json:"rolled_back,omitempty"`
 }
 
-// Who answers a request, besides models and the cache.
+// Who answers a request, besides models, blocks and the cache.
 const (
 	ByCaller = "caller"
 	ByPerson = "person"
-	ByBlock  = "block:" // followed by the block's name
 )
 
 // Attempt reads a journal, checking its chain of hashes. It does not run the
@@ -126,5 +125,5 @@ func (r *reader) gap(where evidence.Receipt, format string, args ...any) {
 
 // IsModel reports whether the name in [evidence.Call.By] is a model's.
 func IsModel(by string) bool {
-	return !slices.Contains([]string{"", ByCaller, ByPerson, vm.ByCache}, by) && !strings.HasPrefix(by, ByBlock)
+	return !slices.Contains([]string{"", ByCaller, ByPerson, vm.ByCache}, by) && !strings.HasPrefix(by, vm.ByBlock)
 }
