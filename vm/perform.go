@@ -176,6 +176,8 @@ func (s *sitting) fill(ctx context.Context, p *pending) (reply, endBody, error) 
 		return reply{Split: true}, endBody{}, nil
 	} else if err != nil {
 		return reply{}, endBody{}, cmp.Or(context.Cause(ctx), err)
+	} else if answer == nil {
+		return reply{}, endBody{}, errors.New("the model gave neither an answer nor an error")
 	}
 	r := reply{Value: answer.Value, Problem: answer.Problem, By: answer.By}
 	if !json.Valid(r.Value) {

@@ -1,4 +1,4 @@
-# Cases for the steps that code owns. vm/conformance_test.go describes the form.
+# Cases for the steps that code owns. vm/internal/conformance/runs.go describes the form.
 
 - name: set, check and output
   plan: |
@@ -280,3 +280,47 @@
       - {id: bomb, set: '["x" * 1000000 + str(i) for i in range(1000)]'}
   input: {memory: 8000000}
   error: {code: E_LIMIT, message: memory, step: bomb}
+
+- name: the memory limit can be a few pages
+  plan: "steps: [{set: task * 100000}]"
+  input: {task: "0123456789", memory: 262144}
+  error: {code: E_LIMIT, message: memory}
+
+- name: calls nest only so deep
+  plan: |
+    steps:
+      - {id: deep, set: "(lambda f: f(f))(lambda f: f(f))"}
+  error: {code: E_LIMIT, message: nest too deeply, step: deep}
+
+- name: values nest only so deep
+  plan: |
+    steps:
+      - {id: deep, set: 'json.decode("[" * 1001)'}
+  error: {code: E_STEP_FAILED, message: nested more than 1000 levels, step: deep, fault: format}
+
+- name: a large result cannot be a word of a script
+  plan: |
+    steps:
+      - {id: big, read: log}
+      - {id: show, run: "echo ${{ big.text }}"}
+  calls:
+    - {import: svm:fs.read, value: {blob: {hash: ab, size: 99999999, head: h, tail: t}}}
+  error: {code: E_LIMIT, message: too large for a command line, step: show}
+
+- name: waiting to retry counts against a timeout
+  plan: |
+    steps:
+      - id: group
+        timeout: 1ms
+        steps: [{id: flaky, check: task, retry: {max: 2, delay: 20ms}}]
+  error: {code: E_LIMIT, message: ran out of time, step: flaky, fault: timeout}
+
+- name: overlapping calls are answered in any order
+  plan: |
+    steps:
+      - {id: all, each: '["a", "b", "c"]', parallel: 2, steps: [{id: file, read: "${{ item }}"}], value: file.text}
+  calls:
+    - {import: svm:fs.read, key: "all[1].file", value: {text: B}}
+    - {import: svm:fs.read, key: "all[2].file", value: {text: C}}
+    - {import: svm:fs.read, key: "all[0].file", value: {text: A}}
+  output: [A, B, C]

@@ -60,6 +60,8 @@ const (
 	caseFuel   = 20_000_000
 	caseMemory = 32 << 20
 	keptFrames = 8
+
+	writtenModule = "machine.wasm"
 )
 
 // Host chooses the replies of a turn, given the calls that are waiting.
@@ -181,13 +183,12 @@ func (s *Suite) addWritten(ctx context.Context, dir string) error {
 			}
 		}
 	}
-	const file = "machine.wasm"
-	m, err := s.addBundle(ctx, file, bodies)
+	m, err := s.addBundle(ctx, writtenModule, bodies)
 	if err != nil {
 		return err
 	}
 	for i, name := range names {
-		c, err := s.addMachineCase(ctx, m, name, file, i, echo)
+		c, err := s.addMachineCase(ctx, m, name, writtenModule, i, echo)
 		if err != nil {
 			return err
 		}

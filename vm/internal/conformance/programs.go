@@ -8,11 +8,13 @@ import (
 
 	"github.com/svm/svm/internal/codegen/exprgen"
 	"github.com/svm/svm/ir"
+	"github.com/svm/svm/vm/internal/engine"
 )
 
 const (
 	generatedPrograms = 1000
 	programsPerModule = 250
+	meteredEvery      = 40
 )
 
 var (
@@ -41,11 +43,35 @@ func (s *Suite) addGenerated(ctx context.Context) error {
 		}
 		for i := range bodies {
 			seed := first + uint64(i)
-			if _, err := s.addMachineCase(ctx, m, fmt.Sprint("program ", seed), file, i, erraticHost(seed)); err != nil {
+			c, err := s.addMachineCase(ctx, m, fmt.Sprint("program ", seed), file, i, erraticHost(seed))
+			if err == nil && seed%meteredEvery == 0 {
+				err = s.addFuelEdge(ctx, m, c, seed)
+			}
+			if err != nil {
 				return err
 			}
 		}
 	}
+	return nil
+}
+
+// addFuelEdge adds a program with just enough fuel, and with one unit less, so
+// that hosts must agree on exactly what it spends.
+func (s *Suite) addFuelEdge(ctx context.Context, m *engine.Module, c MachineCase, seed uint64) error {
+	starved, fed := c, c
+	for starved.Fuel = 0; fed.Fuel-starved.Fuel > 1; {
+		c.Fuel = (starved.Fuel + fed.Fuel) / 2
+		got, err := c.Record(ctx, m, erraticHost(seed))
+		if err != nil {
+			return err
+		}
+		if got.Name = fmt.Sprint(c.Name, " with fuel ", c.Fuel); got.Fault != nil && got.Fault.Kind == engine.FaultFuel {
+			starved = got
+		} else {
+			fed = got
+		}
+	}
+	s.Machine = append(s.Machine, starved, fed)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -58,10 +59,11 @@ type writtenRun struct {
 }
 
 type writtenCall struct {
-	Import, Key string
-	Args        any // what the arguments hold, at least
-	Value       json.RawMessage
-	Error       *ir.Error
+	Import string
+	Key    string // the call's, or the id of its step
+	Args   any    // what the arguments hold, at least
+	Value  json.RawMessage
+	Error  *ir.Error
 }
 
 func (s *Suite) addRuns(ctx context.Context, dir string) error {
@@ -105,8 +107,10 @@ func (s *Suite) addRun(ctx context.Context, w writtenRun) error {
 	if err != nil {
 		return err
 	}
-	if c, err = c.record(ctx, module, w.Calls); err != nil {
+	if c, err = c.record(ctx, module, follow(w.Calls)); err != nil {
 		return err
+	} else if len(c.Script) < len(w.Calls) {
+		return fmt.Errorf("made %d calls of %d, and gave %v", len(c.Script), len(w.Calls), c.Result.Error)
 	}
 	for _, name := range program.Code.Imports {
 		listed := func(c WithheldCase) bool { return c.Import == name }
@@ -122,9 +126,7 @@ func (c RunCase) grants(name string) bool { return !slices.Contains(c.Lacks, nam
 
 func compile(plan string, others map[string]string) (*ir.Program, error) {
 	texts := map[string]string{"SKILL.md": "---\nname: test\ndescription: A test.\n---\n# Test\n", lower.PlanFile: "svm: 1\n" + plan}
-	for path, text := range others {
-		texts[path] = text
-	}
+	maps.Copy(texts, others)
 	var files []ir.File
 	for path, text := range texts {
 		files = append(files, ir.File{Path: path, Data: []byte(text)})

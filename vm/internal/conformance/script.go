@@ -4,128 +4,126 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
+	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
 
-// patience bounds a run whose script waits for a call that never comes.
-const patience = time.Minute
+// A chooser picks which of the calls under way is answered next, and how. It is
+// told how many have been answered.
+type chooser func(answered int, running []*vm.Call) (*vm.Call, writtenCall, error)
+
+// follow answers calls as a script says.
+func follow(script []writtenCall) chooser {
+	return func(answered int, running []*vm.Call) (*vm.Call, writtenCall, error) {
+		if answered == len(script) {
+			return nil, writtenCall{}, fmt.Errorf("unexpected call %s to %s", running[0].Key, running[0].Import)
+		}
+		want := script[answered]
+		for _, call := range running {
+			if call.Import == want.Import && slices.Contains([]string{"", call.Key, call.Step.ID}, want.Key) {
+				return call, want, nil
+			}
+		}
+		return nil, want, fmt.Errorf("call %d is %s %s, want %s %s", answered+1, running[0].Import, running[0].Key, want.Import, want.Key)
+	}
+}
 
 // Record runs the case's script, and returns the case with what came of it.
 func (c RunCase) Record(ctx context.Context, m *vm.Module) (RunCase, error) {
-	var calls []writtenCall
+	var script []writtenCall
 	for _, a := range c.Script {
-		calls = append(calls, writtenCall{Import: a.Import, Key: a.Key, Value: a.Value, Error: a.Error})
+		script = append(script, writtenCall{Import: a.Import, Key: a.Key, Value: a.Value, Error: a.Error})
 	}
-	return c.record(ctx, m, calls)
+	return c.record(ctx, m, follow(script))
 }
 
-func (c RunCase) record(ctx context.Context, m *vm.Module, calls []writtenCall) (RunCase, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	p := &player{grants: c.grants, calls: calls, answers: make([]Answer, len(calls)), slots: map[string]vm.Event{}}
-	for range len(calls) + 1 {
-		p.turns = append(p.turns, make(chan struct{}))
-	}
-	close(p.turns[0])
+func (c RunCase) record(ctx context.Context, m *vm.Module, choose chooser) (RunCase, error) {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	p := &player{grants: c.grants, choose: choose, fail: fail, answers: []Answer{}}
 	journal := vm.MemoryJournal{}
-	config := vm.Config{Input: c.Input, Effects: p, Model: p, Journal: &journal, Observe: p.observe}
+	config := vm.Config{Input: c.Input, Effects: p, Model: p, Locker: p, Journal: &journal}
 	if c.Caller {
 		config.Model = nil
 	}
 	var err error
 	c.Result, err = m.Run(ctx, config)
 	c.Script, c.Journal = p.answers, journal
-	if p.next < len(calls) {
-		err = errors.Join(err, fmt.Errorf("only %d calls of %d were answered", p.next, len(calls)))
-	}
-	return c, errors.Join(p.err, err)
+	return c, cmp.Or(context.Cause(ctx), err)
 }
 
-// player is the effects and the model of a case. It holds each call back until
-// the one before it in the script is journalled, which fixes the order of delivery.
+// player is the effects and the model of a case. As the run's locker it lets one
+// call go at a time, which fixes the order of delivery.
 type player struct {
 	grants func(string) bool
-	calls  []writtenCall
-	turns  []chan struct{} // each is closed when that call may return
+	choose chooser
+	fail   func(error)
+	gates  sync.Map // call id → chan struct{}, closed when the call may go
 
-	mu      sync.Mutex
 	answers []Answer
-	slots   map[string]vm.Event // by step, its last begin
-	next    int                 // the calls that have been journalled
-	err     error
+	current writtenCall
+}
+
+func (p *player) gate(call *vm.Call) chan struct{} {
+	gate, _ := p.gates.LoadOrStore(call.ID, make(chan struct{}))
+	return gate.(chan struct{})
+}
+
+func (p *player) Keep(running []*vm.Call) {
+	if len(running) == 0 {
+		return
+	}
+	// The host answers these by itself.
+	if i := slices.IndexFunc(running, func(c *vm.Call) bool { return c.Import == ir.ImportSleep || !p.grants(c.Import) }); i >= 0 {
+		close(p.gate(running[i]))
+		return
+	}
+	call, answer, err := p.choose(len(p.answers), running)
+	if err != nil {
+		p.fail(err)
+		return
+	}
+	p.current = answer
+	p.answers = append(p.answers, Answer{call.ID, call.Import, call.Key, answer.Value, answer.Error})
+	close(p.gate(call))
+}
+
+func (p *player) Acquire(ctx context.Context, call *vm.Call) error {
+	select {
+	case <-p.gate(call):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }
 
 func (p *player) Offers(name string) bool { return p.grants(name) }
 
-func (p *player) Perform(ctx context.Context, call *vm.Call) (any, error) {
-	return p.answer(ctx, Answer{ID: call.ID, Import: call.Import, Key: call.Key}, call.Key, call.Args)
-}
+func (p *player) Perform(_ context.Context, call *vm.Call) (any, error) { return p.answer(call.Args) }
 
-func (p *player) Fill(ctx context.Context, slot *vm.Slot) (*vm.Answer, error) {
+func (p *player) Fill(_ context.Context, slot *vm.Slot) (*vm.Answer, error) {
 	args := map[string]any{"rules": slot.Rules, "prompt": slot.Prompt, "tools": slot.Tools}
 	if n := len(slot.Turns); n > 0 {
 		args["results"], args["rejected"] = slot.Turns[n-1].Results, slot.Turns[n-1].Rejected
 	}
-	p.mu.Lock()
-	begin := p.slots[slot.Step]
-	p.mu.Unlock()
-	value, err := p.answer(ctx, Answer{ID: begin.Call, Import: begin.Import, Key: begin.Key}, slot.Step, args)
+	value, err := p.answer(args)
 	return &vm.Answer{Value: value, By: "script"}, err
 }
 
-func (p *player) observe(e vm.Event) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	switch {
-	case e.Kind == vm.EntryBegin:
-		p.slots[e.Step.ID] = e
-	case (e.Kind == vm.EntryEnd || e.Kind == vm.EntryHold) && p.next < len(p.calls) && p.answers[p.next].ID == e.Call:
-		p.next++
-		close(p.turns[p.next])
+func (p *player) answer(args any) (json.RawMessage, error) {
+	var got any
+	if err := convert(args, &got); err != nil {
+		p.fail(err)
+	} else if want := p.current.Args; want != nil && !holds(got, want) {
+		p.fail(fmt.Errorf("call %d has %q, want %q", len(p.answers), got, want))
 	}
-}
-
-func (p *player) answer(ctx context.Context, a Answer, alias string, args any) (json.RawMessage, error) {
-	i, err := p.claim(a, alias, args)
-	if err != nil {
-		return nil, err
-	}
-	select {
-	case <-p.turns[i]:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if e := p.calls[i].Error; e != nil {
+	if e := p.current.Error; e != nil {
 		return nil, e
 	}
-	return p.calls[i].Value, nil
-}
-
-// claim finds the first line of the script that a call fits and no other has taken.
-func (p *player) claim(a Answer, alias string, args any) (int, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	var got any
-	err := convert(args, &got)
-	for i, want := range p.calls {
-		if p.answers[i].ID != 0 || want.Import != a.Import || want.Key != "" && want.Key != a.Key && want.Key != alias {
-			continue
-		}
-		if want.Args != nil && !holds(got, want.Args) {
-			p.err = cmp.Or(p.err, fmt.Errorf("call %d has %q, want %q", i+1, got, want.Args))
-		}
-		a.Value, a.Error = want.Value, want.Error
-		p.answers[i] = a
-		return i, err
-	}
-	p.err = cmp.Or(p.err, fmt.Errorf("unexpected call %s to %s with %q", a.Key, a.Import, got))
-	return 0, p.err
+	return p.current.Value, nil
 }
 
 // holds reports whether got equals want, but for further keys.

@@ -38,7 +38,10 @@ func Build(ctx context.Context, testdata string) (*Suite, error) {
 	if err := s.addGenerated(ctx); err != nil {
 		return nil, err
 	}
-	return s, s.addRuns(ctx, filepath.Join(testdata, "runs"))
+	if err := s.addRuns(ctx, filepath.Join(testdata, "runs")); err != nil {
+		return nil, err
+	}
+	return s, s.addPlans(ctx)
 }
 
 // Write puts suite.json and the modules in dir.
