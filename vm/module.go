@@ -88,6 +88,9 @@ func newModule(p *ir.Program, o Options) (*Module, error) {
 // Program returns the module's program, which must not be changed.
 func (m *Module) Program() *ir.Program { return m.program }
 
+// ID returns the program's identity. A journal fits only the module with the same one.
+func (m *Module) ID() string { return m.id() }
+
 // link returns the interpreter linked with the imports that offers allows.
 func (m *Module) link(ctx context.Context, offers func(string) bool) (*engine.Module, error) {
 	imports := grantedImports(m.program, offers)
