@@ -29,9 +29,9 @@ func (s *Sitting) Review(ctx context.Context, journal vm.Journal, result *vm.Res
 	s.eachStep(ctx, journal, func(ctx context.Context, r *review, traces []*block.Trace) {
 		lessons := 0
 		for _, t := range traces {
-			if own := r.account(ctx, t, result); own != nil && lessons < maxLessons {
+			if r.account(ctx, t, result) && lessons < maxLessons {
 				lessons++
-				r.study(ctx, own)
+				r.study(ctx, t)
 			}
 		}
 	})
@@ -143,17 +143,10 @@ func changes(ledger *shelf.Ledger, before map[string]string) (news []string) {
 	return news
 }
 
-// lesson is a model's own work in a slot, to be compared with blocks and learned from.
-type lesson struct {
-	*block.Trace
-	// declined has the blocks that tried the slot first.
-	declined []*shelf.Block
-}
-
-// account records how the blocks that played in a slot fared, and returns the
-// model's work there if it can be learned from.
-func (r *review) account(ctx context.Context, t *block.Trace, result *vm.Result) *lesson {
-	slot, own := r.slotOf(t), &lesson{Trace: t}
+// account records how the blocks that played in a slot fared, leaves the model's
+// own work in the trace, and reports whether that can be learned from.
+func (r *review) account(ctx context.Context, t *block.Trace, result *vm.Result) bool {
+	slot := r.slotOf(t)
 	usable := t.Accepted && t.Turns[len(t.Turns)-1].By != vm.ByCache
 	for _, p := range playsOf(slot.Turns) {
 		b, standing := standingOf(r.Ledger, p.id)
@@ -164,16 +157,16 @@ func (r *review) account(ctx context.Context, t *block.Trace, result *vm.Result)
 		b.Used, b.Idle = time.Now(), 0
 		if p.last.Last && p.to == len(t.Turns) {
 			credit(b, standing, t, result)
-			return nil
+			return false
 		}
 		end := r.ending(ctx, slot, p)
 		if p.called != nil && (end.result != nil || end.decline != nil && end.decline.Reason == block.NeedsModel) {
 			continue
 		}
-		own.declined, usable = append(own.declined, b), usable && end.harmless
-		own.Calls = slices.DeleteFunc(own.Calls, func(x block.Exchange) bool { return p.from <= x.Turn && x.Turn < p.to })
+		usable = usable && end.harmless
+		t.Calls = slices.DeleteFunc(t.Calls, func(x block.Exchange) bool { return p.from <= x.Turn && x.Turn < p.to })
 		switch d := end.decline; {
-		case d == nil || d.Reason == block.NeedsModel || d.Reason == block.OtherTask:
+		case d == nil || d.Reason == block.NeedsModel || d.Reason == block.OtherTask || wasRefused(slot.Turns[p.to-1]):
 		case d.Reason != block.Drift:
 			trigger(standing, t.Run, d)
 			note(b, standing, failed)
@@ -183,11 +176,17 @@ func (r *review) account(ctx context.Context, t *block.Trace, result *vm.Result)
 		}
 	}
 	// An agent's result with no calls behind it came from judgement, or from a caller's own tools.
-	if usable = usable && (t.Kind == vm.KindAsk || len(own.Calls) > 0); !usable {
+	if usable = usable && (t.Kind == vm.KindAsk || len(t.Calls) > 0); !usable {
 		r.passOver(ctx, t)
-		return nil
 	}
-	return own
+	return usable
+}
+
+// wasRefused reports whether a grant, a policy or a person stopped a turn's call, which is no fault of a block.
+func wasRefused(turn vm.Turn) bool {
+	return slices.ContainsFunc(turn.Results, func(r vm.ToolResult) bool {
+		return r.Error != nil && slices.Contains([]string{ir.ECapMissing, ir.ECapDenied, ir.EPolicyDenied, ir.EDenied, ir.EUnconfined}, r.Error.Code)
+	})
 }
 
 // credit records that a version gave a slot's result.

@@ -36,24 +36,24 @@ type comparison struct {
 
 // study compares a model's work with the slot's blocks. It strengthens or revises
 // the one whose job it was, or else drafts a new one.
-func (r *review) study(ctx context.Context, l *lesson) {
-	if work := encode([]any{l.Values, l.Calls, l.Result}); len(work) > maxTrace || holdsSecret(string(work)) {
+func (r *review) study(ctx context.Context, t *block.Trace) {
+	if work := encode([]any{t.Values, t.Calls, t.Result}); len(work) > maxTrace || holdsSecret(string(work)) {
 		return
 	}
-	l.Observe()
-	for i := range l.Turns {
-		l.Turns[i].State = nil
+	t.Observe()
+	for i := range t.Turns {
+		t.Turns[i].State = nil
 	}
-	fresh := source{l.Trace, r.project().id, r.run.Model}
+	fresh := source{t, r.project().id, r.run.Model}
 
 	var compared []comparison
 	for _, b := range slices.Backward(r.Blocks) {
 		standing := cmp.Or(candidate(b), active(b))
-		if standing == nil || slices.Contains(l.declined, b) || !r.suits(r.version(standing.ID)) {
+		if standing == nil || !r.suits(r.version(standing.ID)) {
 			continue
 		}
 		c := comparison{block: b, standing: standing, version: r.version(standing.ID)}
-		c.Agreement, _ = learn.Agrees(ctx, c.version.Block, l.Trace, nil) // an error gives no verdict
+		c.Agreement, _ = learn.Agrees(ctx, c.version.Block, t, nil) // an error gives no verdict
 		if r.sees(c.version) {
 			b.Idle++
 			r.check(ctx, c, l)
@@ -78,7 +78,7 @@ func (r *review) study(ctx context.Context, l *lesson) {
 }
 
 // check settles what a model's work says of a block's active version.
-func (r *review) check(ctx context.Context, c comparison, l *lesson) {
+func (r *review) check(ctx context.Context, c comparison, t *block.Trace) {
 	s, v, agreement := active(c.block), c.version, c.Agreement
 	if s == nil {
 		return
@@ -87,7 +87,7 @@ func (r *review) check(ctx context.Context, c comparison, l *lesson) {
 		if v = r.version(s.ID); !r.sees(v) {
 			return
 		}
-		agreement, _ = learn.Agrees(ctx, v.Block, l.Trace, nil) // an error gives no verdict
+		agreement, _ = learn.Agrees(ctx, v.Block, t, nil) // an error gives no verdict
 	}
 	due := r.checks(c.block, s, v)
 	switch agreement.Verdict {
@@ -97,7 +97,7 @@ func (r *review) check(ctx context.Context, c comparison, l *lesson) {
 			s.Installations = append(s.Installations, installed)
 		}
 	case learn.Disagree:
-		doubt(c.block, s, "the model came to another result in run "+l.Run)
+		doubt(c.block, s, "the model came to another result in run "+t.Run)
 	case learn.Differ: // other commands prove nothing either way, but they are no hit
 		if due {
 			s.Unchecked = 0
@@ -137,7 +137,7 @@ func (r *review) absorb(ctx context.Context, c comparison, fresh source) bool {
 				standing.Evidence = append(standing.Evidence, e)
 			}
 		}
-		if s == active(c.block) && r.sees(v) {
+		if s == active(c.block) && r.sees(v) && unmatched != nil {
 			s.Misses++
 		}
 		addVersion(c.block, standing)

@@ -9,6 +9,7 @@ package shelf
 
 import (
 	"bytes"
+	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -22,6 +23,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -36,6 +38,9 @@ const (
 	keyFile = "key"
 	keySize = 32
 	maxFile = 32 << 20
+
+	lockPatience = 20 * time.Second
+	lockPoll     = 5 * time.Millisecond
 )
 
 // Shelf is a handle to the blocks in one folder. It is safe for concurrent use.
@@ -60,7 +65,11 @@ func Digest(parts ...string) string {
 func (s *Shelf) lock() (release func(), err error) {
 	file := flock.New(s.path("lock"))
 	if err = os.MkdirAll(s.dir, 0o700); err == nil {
-		err = file.Lock()
+		ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+		defer cancel()
+		if _, err = file.TryLockContext(ctx, lockPoll); ctx.Err() != nil && err != nil {
+			err = fmt.Errorf("another process has been changing them for over %v", lockPatience)
+		}
 	}
 	return func() { file.Close() }, s.fail(err)
 }
