@@ -42,7 +42,7 @@ func (b *Block) Check(ctx context.Context, c Case, model vm.Model) (vm.Usage, er
 		asks = nil
 	}
 	stop, err := b.Rehearse(ctx, Rehearsal{
-		Situation: c.Situation, Given: c.Given, Ask: asker(ctx, model, &asks, &usage),
+		Situation: c.Situation, Given: c.Given, Ask: Asker(ctx, model, &asks, &usage),
 		Call: func(step string, call Call) (vm.ToolResult, bool) {
 			i := slices.IndexFunc(c.Calls, func(e Exchange) bool { return e.Step == step && e.equal(call) })
 			if i < 0 {

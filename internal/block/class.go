@@ -137,7 +137,7 @@ func (j *judge) command(argv []shell.Word, whole *shell.Info, depth int) bool {
 		return false
 	case j.bundled(argv, depth):
 		return false
-	case len(whole.Code) > 0 && isInterpreter(name) && (len(argv) == 1 || slices.ContainsFunc(argv, func(w shell.Word) bool { return w.Text == "-" || w.Text == "-c" || w.Text == "-e" })):
+	case len(whole.Code) > 0 && isInterpreter(name) && (len(argv) == 1 || slices.ContainsFunc(argv, func(w shell.Word) bool { return inlineFlag().MatchString(w.Text) })):
 		return false // its program is among the script's Code
 	}
 	j.Unknown = append(j.Unknown, name)
@@ -145,7 +145,7 @@ func (j *judge) command(argv []shell.Word, whole *shell.Info, depth int) bool {
 }
 
 func isInterpreter(name string) bool {
-	return strings.HasPrefix(name, "python") || slices.Contains([]string{"node", "sh", "bash"}, name)
+	return strings.HasPrefix(name, "python") || slices.Contains([]string{"node", "perl", "sh", "bash"}, name)
 }
 
 // bundled judges a command that runs one of the skill's files, and reports whether it is one.
@@ -168,13 +168,13 @@ func (j *judge) bundled(argv []shell.Word, depth int) bool {
 	return true
 }
 
-// source judges a Python or JavaScript program by the names in it. One that
+// source judges a Python, JavaScript or Perl program by the names in it. One that
 // imports anything but a module known to be plain is unknown.
 func (j *judge) source(source, name string) {
 	p := sourcePatterns()
 	j.Deletes = j.Deletes || p.deletes.MatchString(source)
 	j.Permissions = j.Permissions || p.permissions.MatchString(source)
-	unknown := p.opaque.MatchString(source) || strings.Contains(name, "Perl") || strings.Contains(name, "Ruby") ||
+	unknown := p.opaque.MatchString(source) || strings.Contains(name, "Perl") && perlActs().MatchString(source) || strings.Contains(name, "Ruby") ||
 		!strings.HasSuffix(name, " program") && !p.known.MatchString(name)
 	for _, match := range p.imports.FindAllStringSubmatch(source, -1) {
 		for module := range strings.SplitSeq(match[1]+match[2]+match[3], ",") {
@@ -210,6 +210,10 @@ var (
 	})
 	gitDiscards = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(` '?(-[a-zA-Z]*[dDfBCM][a-zA-Z]*|--(delete|force|amend|discard-changes))'? `)
+	})
+	inlineFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-([a-z]*[ce])?$`) })
+	perlActs   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("`|/[a-z]*ee|\\b(system|exec|qx|readpipe|open|sysopen|syscall|use|require|do|eval|fork|kill|rename|link|symlink|socket|CORE|ARGV)\\b")
 	})
 	sedActs = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[/;'\d ][gpI]*e[ ;']| -f`) })
 	awkActs = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`system|getline|@| -f|(^|[^|])\|\s*["\w]`) })

@@ -49,7 +49,7 @@ func (b *Block) Play(ctx context.Context, slot *vm.Slot, o Options) (*Move, erro
 		return m, nil
 	}
 	stop, err := b.Rehearse(ctx, Rehearsal{
-		Situation: SituationOf(slot), Given: p.Given, Ask: asker(ctx, o.Model, &p.Asks, &m.Usage),
+		Situation: SituationOf(slot), Given: p.Given, Ask: Asker(ctx, o.Model, &p.Asks, &m.Usage),
 		Call: func(step string, _ Call) (vm.ToolResult, bool) {
 			if i := slices.Index(p.Steps, step); i >= 0 {
 				return turns[i].Results[0], true
@@ -86,8 +86,8 @@ func (b *Block) barred(slot *vm.Slot, own []vm.Turn, done bool) *Decline {
 	return nil
 }
 
-// asker answers a block's questions from those known, or else by the model, whose answers it adds.
-func asker(ctx context.Context, model vm.Model, known *map[string]json.RawMessage, usage *vm.Usage) func(*vm.Slot) (json.RawMessage, error) {
+// Asker answers a block's questions from those known, or else by the model, whose answers it adds.
+func Asker(ctx context.Context, model vm.Model, known *map[string]json.RawMessage, usage *vm.Usage) func(*vm.Slot) (json.RawMessage, error) {
 	return func(question *vm.Slot) (json.RawMessage, error) {
 		if value, ok := (*known)[question.Step]; ok {
 			return value, nil

@@ -69,6 +69,7 @@ func flagLength(text string) int {
 
 // command marks the words of a simple command, each as the kind that its program takes there.
 func (s scanner) command(cmd *syntax.CallExpr) {
+	s.plainFormat(cmd)
 	var program, flag string
 	operands, skip, ended, coded := 0, 0, false, false
 	for i, w := range cmd.Args {
@@ -109,12 +110,24 @@ func (s scanner) command(cmd *syntax.CallExpr) {
 	}
 }
 
+// plainFormat turns printf TEXT into printf %b TEXT, where a value may stand.
+func (s scanner) plainFormat(cmd *syntax.CallExpr) {
+	if len(cmd.Args) != 2 || cmd.Args[0].Lit() != "printf" {
+		return
+	}
+	text, whole := s.literal(cmd.Args[1])
+	if whole && !strings.ContainsAny(strings.NewReplacer(`\n`, "", `\t`, "").Replace(text), `%\`) && !strings.HasPrefix(text, "-") {
+		at := cmd.Args[0].End()
+		cmd.Args = slices.Insert(cmd.Args, 1, &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: "%b", ValuePos: at, ValueEnd: at}}})
+	}
+}
+
 // operandKind says what a program takes as its nth operand. coded is true if a flag gave its script.
 func operandKind(program string, n int, coded bool) Field {
 	switch {
 	case among(program, "jq yq awk gawk mawk sed") && n == 0 && !coded, among(program, "eval trap ssh watch"), among(program, "sqlite3 duckdb mysql") && n > 0:
 		return Field{Kind: Code, Language: program}
-	case n == 0 && (among(program, subcommanded) || among(program, "python node deno bun perl ruby php sh bash zsh dash")):
+	case n == 0 && (program == "printf" || among(program, subcommanded) || among(program, "python node deno bun perl ruby php sh bash zsh dash")):
 		return Field{Kind: Fixed}
 	case among(program, "grep egrep rg printf echo find tr xargs curl wget"):
 		return Field{Kind: Narrow}

@@ -67,7 +67,9 @@ func (f *Field) quote(text string) string {
 const plainBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=@%+"
 
 // Unmarked returns the text of a script that lies outside its fields.
-func (c *Call) Unmarked() string { return mark().ReplaceAllString(c.source, " ") }
+func (c *Call) Unmarked() string {
+	return strings.Join(strings.Fields(strings.NewReplacer("\\\n", " ", markEnd, " ", "'", "", `"`, "").Replace(mark().ReplaceAllString(c.source, " "))), " ")
+}
 
 func scriptArgs(script string) map[string]json.RawMessage {
 	text, _ := vm.Bytes(script).MarshalJSON() // it cannot fail
