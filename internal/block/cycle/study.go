@@ -56,7 +56,7 @@ func (r *review) study(ctx context.Context, t *block.Trace) {
 		c.Agreement, _ = learn.Agrees(ctx, c.version.Block, t, nil) // an error gives no verdict
 		if r.sees(c.version) {
 			b.Idle++
-			r.check(ctx, c, l)
+			r.check(ctx, c, t)
 		}
 		compared = append(compared, c)
 	}
@@ -170,7 +170,7 @@ func (r *review) redraft(ctx context.Context, v *version, fresh source) *version
 		return nil
 	}
 	next := r.compose(ctx, sources)
-	if next == nil || len(next.Cases) <= len(v.Cases) || !slices.Contains(next.Runs, fresh.Run) {
+	if next == nil || len(next.Cases) < len(v.Cases) || !slices.Contains(next.Runs, fresh.Run) {
 		return nil
 	}
 	next.Parent, next.Reason = v.ID, "run "+fresh.Run+" did the same work"
