@@ -61,6 +61,27 @@ func (a *app) inspectCommand() *cobra.Command {
 	return cmd
 }
 
+func (a *app) templatesCommand() *cobra.Command {
+	var ref runner.Ref
+	cmd := &cobra.Command{Use: "templates SKILL", Short: "Store and list the blocks that a skill's own commands, programs and texts give", Args: takes("SKILL")}
+	cmd.RunE = a.do(func(_ *cobra.Command, args []string) error {
+		ref.Path = args[0]
+		blocks, err := a.runner.KeepTemplates(ref)
+		switch {
+		case err != nil:
+			return err
+		case a.json:
+			return a.out.JSON(map[string]any{"blocks": blocks})
+		case len(blocks) == 0:
+			a.note("no blocks: the skill's plan has no operators")
+		}
+		printTemplates(a.out, blocks)
+		return nil
+	})
+	skillFlags(cmd, &ref)
+	return cmd
+}
+
 func disassemble(p *ir.Program) string {
 	var listing strings.Builder
 	_ = p.Code.Disassemble(&listing, func(function string) string { // a Builder does not fail

@@ -17,7 +17,7 @@ import (
 const menuSize = 3
 
 func isOperator(tool vm.Tool) bool {
-	return !slices.Contains([]string{"sh", "read", "write", "edit", "fetch", "guide", "ask_user"}, tool.Name)
+	return !slices.Contains(ir.Tools(), tool.Name)
 }
 
 // ownName names a tool that svm adds, keeping clear of the operators.

@@ -47,8 +47,27 @@ func (s *Skill) Templates() ([]Template, error) {
 	return templates, nil
 }
 
-// Wasm links the block's module.
-func (t Template) Wasm() ([]byte, error) { return vm.Link(t.program) }
+// KeepTemplates returns a skill's blocks, and puts those in the store that no skill has put there yet.
+func (r *Runner) KeepTemplates(ref Ref) ([]Template, error) {
+	skill, err := r.Compile(ref)
+	if err != nil {
+		return nil, err
+	}
+	templates, err := skill.Templates()
+	for _, t := range templates {
+		if r.Store.HasModule(t.Module) {
+			continue
+		}
+		wasm, err := vm.Link(t.program)
+		if err == nil {
+			err = r.Store.PutModule(t.Module, wasm)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return templates, err
+}
 
 // WriteTemplates writes each block to a folder as MODULE.wasm, so that a folder holds equal blocks once.
 func WriteTemplates(templates []Template, folder string) error {
@@ -56,7 +75,7 @@ func WriteTemplates(templates []Template, folder string) error {
 		return err
 	}
 	for _, t := range templates {
-		wasm, err := t.Wasm()
+		wasm, err := vm.Link(t.program)
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,10 @@ const nodeGlobals = `AbortController Array ArrayBuffer BigInt Boolean Buffer Dat
 RangeError RegExp Set String Symbol TextDecoder TextEncoder TypeError URL URLSearchParams Uint8Array WeakMap clearTimeout console decodeURIComponent
 encodeURI encodeURIComponent eval fetch globalThis isFinite isNaN parseFloat parseInt process require setTimeout structuredClone undefined`
 
-var requirement = pattern(`\b(?:require|import)\(\s*$`)
+var (
+	requirement = pattern(`\b(?:require|import)\(\s*$`)
+	patternHole = pattern(`[^?]<[A-Za-z][\w -]*>|\{\{`)
+)
 
 // scriptReader visits a JavaScript program.
 type scriptReader struct {
@@ -94,6 +97,7 @@ func (r *scriptReader) Enter(node js.INode) js.IVisitor {
 func (r *scriptReader) visitLiteral(n *js.LiteralExpr) {
 	if n.TokenType != js.StringToken {
 		r.words[string(n.Data)] = true
+		r.elides = r.elides || n.TokenType == js.RegExpToken && patternHole().Match(n.Data)
 		return
 	}
 	at, ok := r.spanOf(n.Data)

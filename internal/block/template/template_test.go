@@ -63,7 +63,7 @@ var declined = map[string][]string{
 	ir.Node: {
 		`console.log(document.title)`, `console.log(rows)`, `function f() { console.log(1) }`, `console.log(1`, `const x: number = 1; console.log(x)`,
 		`console.log(eval("<sum>"))`, `console.log(require("child_process").execSync("ls <dir>"))`, "console.log(String.raw`<name>`)",
-		`console.log({"<key>": 1})`, `console.log(require("./local"))`, `console.log(require("<module>"))`,
+		`console.log({"<key>": 1})`, `console.log(/<word>/.test("a"))`, `console.log(require("./local"))`, `console.log(require("<module>"))`,
 	},
 }
 

@@ -76,7 +76,9 @@ func study(s *skill.Skill) *deriver {
 		}
 	}
 	d.findProcedure()
-	d.shape = d.classify()
+	if d.shape = d.classify(); d.shape == ir.ShapeReference && d.isMenuOfPrograms() {
+		d.shape = ir.ShapeDispatcher
+	}
 	return d
 }
 

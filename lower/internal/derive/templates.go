@@ -75,6 +75,21 @@ func (d *deriver) offerProgram(block int, language string, lead phrase, how show
 	d.offerLifted(block, op, lifted, cmp.Or(nameFrom(d.Sections[b.Section].Title), language), "Runs the code", how, hide)
 }
 
+// isMenuOfPrograms reports whether most of the skill's programs are written to be filled in and run.
+func (d *deriver) isMenuOfPrograms() bool {
+	balance := 0
+	for _, b := range d.blocks {
+		if language := template.Language(b.Lang); language == "" {
+			continue
+		} else if lifted := template.LiftProgram(language, b.Content, d.hasModule); lifted != nil && lifted.Marked {
+			balance++
+		} else {
+			balance--
+		}
+	}
+	return balance > 0
+}
+
 // hasModule reports whether the skill has a file or folder that an import may mean.
 func (d *deriver) hasModule(module string) bool {
 	module, _, _ = strings.Cut(module, "/")
