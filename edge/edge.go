@@ -83,9 +83,13 @@ func (p Project) files(dir string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	module, err := exportGlobals(p.Module)
+	if err != nil {
+		return nil, err
+	}
 	files := map[string][]byte{
 		"package.json":               manifest,
-		ownFolder + "/" + moduleFile: p.Module,
+		ownFolder + "/" + moduleFile: module,
 		ownFolder + "/caps.json":     indented(append([]string{}, p.Caps...)),
 	}
 	return files, fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {

@@ -53,8 +53,8 @@ function characterSize(bytes: Uint8Array, at: number): number {
 }
 
 export function toBytes(text: string): Bytes {
+  if (!/[\udc80-\udcff]/.test(text)) return encoder.encode(text);
   const pieces = text.split(/([\udc80-\udcff])/u);
-  if (pieces.length === 1) return encoder.encode(text);
   const out = new Uint8Array(3 * text.length);
   let size = 0;
   pieces.forEach((piece, i) => {

@@ -67,6 +67,7 @@ export class Instance {
   #runs = 0;
   #calls: Submitted[] = [];
   #callBytes = 0;
+  #globals?: [WebAssembly.Global, unknown][];
 
   /** Instantiates a module with only the imports that `supplies` allows. It is the engine that refuses one which has others. */
   constructor(program: Program, supplies: (name: string) => boolean) {
@@ -96,9 +97,29 @@ export class Instance {
     }
   }
 
+  /** Returns the memory, and notes the globals, of an instance that has not started. */
+  remember(): Uint8Array | undefined {
+    const globals = Object.values(this.#guest).filter((exported) => exported instanceof WebAssembly.Global);
+    if (globals.length === 0) return undefined;
+    this.#globals = globals.map((global) => [global, global.value]);
+    return new Uint8Array(this.#guest.memory.buffer);
+  }
+
+  get size(): number {
+    return this.#guest.memory.buffer.byteLength;
+  }
+
+  /** Sets every exported global and every byte as they began, so that nothing of a run remains. */
+  restore(initial: Uint8Array): void {
+    for (const [global, value] of this.#globals!) global.value = value;
+    new Uint8Array(this.#guest.memory.buffer).fill(0, initial.length).set(initial);
+    this.#calls = [];
+    this.#callBytes = this.#runs = 0;
+  }
+
   start(input: string, { fuel, memory }: Limits): void {
     // A module starts with the pages that its program fills, whatever the limit.
-    this.#memoryLimit = Math.max(memory, Math.min(this.#guest.memory.buffer.byteLength, 64 << 20));
+    this.#memoryLimit = Math.max(memory, Math.min(this.size, 64 << 20));
     this.#slicesLeft = fuel / SLICE + 2;
     this.#enter(() => this.#guest.start(BigInt(fuel), Math.min(memory, MAX_MEMORY)));
     this.deliver(0, input);
@@ -150,7 +171,7 @@ export class Instance {
     } catch (error) {
       throw error instanceof Fault ? error : this.#explain(failureOf(error, "").message);
     }
-    if (this.#guest.memory.buffer.byteLength > this.#memoryLimit) throw new Fault("memory", "the module does not keep to its memory");
+    if (this.size > this.#memoryLimit) throw new Fault("memory", "the module does not keep to its memory");
     return result;
   }
 

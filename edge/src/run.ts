@@ -4,8 +4,9 @@ import { attempt, type Outcome } from "./attempt.ts";
 import { type Failure, interrupted } from "./errors.ts";
 import { checkInput } from "./input.ts";
 import { Chain } from "./journal.ts";
-import { items, stringify } from "./json.ts";
-import { locate, type Program } from "./program.ts";
+import { stringify } from "./json.ts";
+import type { Pool } from "./pool.ts";
+import { locate } from "./program.ts";
 import { settle } from "./settle.ts";
 import { type End, GUIDANCE } from "./slots.ts";
 import { beginText, DEFAULT_LIMITS, JOURNAL_VERSION, type Pending, State } from "./state.ts";
@@ -28,10 +29,14 @@ export class Run {
   /** A caller's answer was delivered in this sitting. */
   #replied = false;
 
-  constructor(program: Program, effects: Effects, sitting: Sitting) {
-    this.#state = new State(program, effects, sitting);
+  constructor(pool: Pool, effects: Effects, sitting: Sitting) {
+    this.#state = new State(pool, effects, sitting);
     this.#chain = new Chain(sitting.journal);
     this.#sitting = sitting;
+  }
+
+  close(): void {
+    this.#state.close();
   }
 
   async replay(): Promise<Result> {
@@ -97,7 +102,9 @@ export class Run {
     // The limits are journalled, so that a later release's defaults cannot change a replay.
     const { entry, inputs, task, arguments: words, answers, approve, fuel = DEFAULT_LIMITS.fuel, memory = DEFAULT_LIMITS.memory } = this.#sitting;
     const input = { entry, inputs, task, arguments: words, ...place, answers, approve, fuel, memory };
-    await this.#record("start", 0, stringify({ version: JOURNAL_VERSION, program: await this.#state.identify(), input }));
+    const text = stringify(input);
+    this.#chain.add("start", 0, this.#sitting.journal ? `{"version":${JOURNAL_VERSION},"program":"${await this.#state.identify(memory)}","input":${text}}` : "");
+    await this.#state.startGuest(text, { fuel, memory });
     return undefined;
   }
 
@@ -106,7 +113,11 @@ export class Run {
     const state = this.#state;
     const { signal } = this.#sitting;
     while (!state.finish) {
-      if (state.guest!.result) return this.#record("finish", 0, stringify(state.guest!.result));
+      if (state.guest!.result) {
+        state.finish = state.guest!.result;
+        this.#chain.add("finish", 0, this.#sitting.journal ? stringify(state.finish) : "");
+        return;
+      }
       const ready = signal?.aborted ? [] : await this.#prepare();
       if (state.guest!.result) continue;
       if (ready.length === 0 && this.#running === 0) break;
@@ -186,9 +197,7 @@ export class Run {
   #preset({ slot, call: { step } }: Pending): End | undefined {
     // A step's answers are not for the question that follows its failure.
     if (step.kind !== slot!.kind) return undefined;
-    if (!slot!.schema) {
-      return items(this.#state.input.get("approve")).some((id) => JSON.parse(id) === step.id) ? slot!.answered(true) : undefined;
-    }
+    if (!slot!.schema) return this.#state.approvedInAdvance(step.id) ? slot!.answered(true) : undefined;
     const answer = this.#state.presetAnswer(step.id);
     return answer === undefined ? undefined : slot!.preset(answer);
   }

@@ -1,6 +1,7 @@
 import { type Failure, failureOf, SvmError } from "./errors.ts";
 import { SKILL_DIR } from "./files.ts";
 import { Host, type HostOptions } from "./host.ts";
+import { Pool } from "./pool.ts";
 import { type Manifest, Program } from "./program.ts";
 import { Run } from "./run.ts";
 import type { Effects, Result, Sitting } from "./types.ts";
@@ -24,9 +25,15 @@ export async function load(wasm: WebAssembly.Module | BufferSource): Promise<Ski
 /** A loaded module. Any number of runs may use it at once. */
 export class Skill {
   readonly #program: Program;
+  readonly #pool: Pool;
 
-  constructor(module: WebAssembly.Module) {
+  /**
+   * With `reuse`, instances are wiped and used again. That is for a module that `svm build
+   * --target=worker` wrote: any other could keep something of one run for the next.
+   */
+  constructor(module: WebAssembly.Module, { reuse = false } = {}) {
     this.#program = new Program(module);
+    this.#pool = new Pool(this.#program, reuse);
   }
 
   /** What the module says about itself. */
@@ -49,27 +56,32 @@ export class Skill {
    * step is a result. What is thrown is an {@link SvmError} for bad input, an import that no grant
    * covers, a journal that cannot be written or replayed, or an interruption.
    */
-  async run(options: RunOptions = {}): Promise<Result> {
-    const host = new Host(this.#program, options);
-    return this.#open(options, host).proceed({ cwd: host.cwd, skill_dir: SKILL_DIR });
+  run(options: RunOptions = {}): Promise<Result> {
+    return this.#with(options, (run, cwd) => run.proceed({ cwd, skill_dir: SKILL_DIR }));
   }
 
   /** Checks a journal against the program and says where its run stands, performing and writing nothing. */
-  async replay(options: RunOptions): Promise<Result> {
-    return this.#open(options).replay();
+  replay(options: RunOptions): Promise<Result> {
+    return this.#with(options, (run) => run.replay());
   }
 
   /** Ends an unfinished run as failed. */
-  async cancel(options: RunOptions): Promise<Result> {
+  cancel(options: RunOptions): Promise<Result> {
     const why: Failure = { code: "E_CANCELLED", message: "the run was cancelled" };
-    return this.#open(options).abort(why);
+    return this.#with(options, (run) => run.abort(why));
   }
 
-  #open(options: RunOptions, host = new Host(this.#program, options)): Run {
+  async #with(options: RunOptions, use: (run: Run, cwd: string) => Promise<Result>): Promise<Result> {
     for (const [name, most] of [["fuel", Number.MAX_SAFE_INTEGER], ["memory", 2 ** 31]] as const) {
       const limit = options[name] ?? 1;
       if (!Number.isInteger(limit) || limit < 1 || limit > most) throw new SvmError("E_USAGE", `${name} must be a whole number from 1 to ${most}`);
     }
-    return new Run(this.#program, options.effects?.(host) ?? host, options);
+    const host = new Host(this.#program, options);
+    const run = new Run(this.#pool, options.effects?.(host) ?? host, options);
+    try {
+      return await use(run, host.cwd);
+    } finally {
+      run.close();
+    }
   }
 }

@@ -3,9 +3,10 @@
 
 import { damaged, diverged, type Failure, interrupted, SvmError } from "./errors.ts";
 import { type Finish, Guest } from "./guest.ts";
-import { Instance, type Limits, type Submitted } from "./instance.ts";
+import type { Instance, Limits, Submitted } from "./instance.ts";
 import type { Unsealed } from "./journal.ts";
 import { isObject, items, members, parse, raw } from "./json.ts";
+import type { Pool } from "./pool.ts";
 import { isListOf, isText, needsGrant, type Program } from "./program.ts";
 import { Conversation, describe } from "./slots.ts";
 import type { Call, Effects, Request, Result, Usage } from "./types.ts";
@@ -77,24 +78,32 @@ export class State {
   finish?: Finish;
   /** The calls that have begun and not ended, the oldest first. */
   readonly open = new Map<number, Pending>();
-  /** The run's input, as JSON by name. */
-  input = new Map<string, string>();
+  #input = "";
   readonly #usage: Usage = { model_calls: 0, input_tokens: 0, output_tokens: 0 };
   readonly #slots = new Map<unknown, Conversation>();
   readonly #presetsUsed = new Map<string, number>();
   readonly #options: Partial<Limits> & { signal?: AbortSignal };
+  readonly #pool: Pool;
   #instance?: Instance;
 
-  constructor(program: Program, effects: Effects, options: Partial<Limits> & { signal?: AbortSignal }) {
-    this.program = program;
+  constructor(pool: Pool, effects: Effects, options: Partial<Limits> & { signal?: AbortSignal }) {
+    this.program = pool.program;
+    this.#pool = pool;
     this.effects = effects;
     this.#options = options;
   }
 
-  /** Instantiates the module, and returns its program's identity. */
-  identify(): Promise<string> {
-    const instance = (this.#instance ??= new Instance(this.program, (name) => !needsGrant(name) || this.effects.offers(name)));
-    return this.program.id(() => instance.bytecode());
+  close(): void {
+    if (this.#instance) this.#pool.release(this.#instance);
+    this.#instance = undefined;
+  }
+
+  #instantiate(memory: number): Instance {
+    return (this.#instance ??= this.#pool.take((name) => !needsGrant(name) || this.effects.offers(name), memory));
+  }
+
+  identify(memory: number): Promise<string> {
+    return this.program.id(() => this.#instantiate(memory).bytecode());
   }
 
   async apply(entry: Unsealed): Promise<void> {
@@ -125,7 +134,6 @@ export class State {
     if (body.version !== JOURNAL_VERSION) {
       throw new SvmError("E_STORE", `the journal has format ${body.version}, and this host reads format ${JOURNAL_VERSION}`, { hint: "upgrade the host" });
     }
-    if (body.program !== (await this.identify())) throw diverged(0, "it belongs to another program");
     const { input } = body;
     if (!isObject(input)) throw diverged(0, "it has no input");
     // A journal may come from elsewhere, so it cannot raise this host's limits.
@@ -133,10 +141,15 @@ export class State {
       const asked = Math.floor(Number(input[name]));
       return Math.min(asked > 0 ? asked : DEFAULT_LIMITS[name], this.#options[name] ?? DEFAULT_LIMITS[name]);
     };
-    const text = members(entry.body).get("input")!;
-    this.input = members(text);
-    this.guest = new Guest(this.program, this.#instance!, this.#options.signal);
-    await this.guest.start(text, { fuel: limit("fuel"), memory: limit("memory") });
+    if (body.program !== (await this.identify(limit("memory")))) throw diverged(0, "it belongs to another program");
+    await this.startGuest(members(entry.body).get("input")!, { fuel: limit("fuel"), memory: limit("memory") });
+  }
+
+  /** Is what applying a start entry comes to. */
+  startGuest(input: string, limits: Limits): Promise<void> {
+    this.#input = input;
+    this.guest = new Guest(this.program, this.#instantiate(limits.memory), this.#options.signal);
+    return this.guest.start(input, limits);
   }
 
   #begin(entry: Unsealed): void {
@@ -185,7 +198,11 @@ export class State {
 
   /** Returns the next answer that the input has for a step, as JSON. */
   presetAnswer(step: string): string | undefined {
-    return items(members(this.input.get("answers")).get(step))[this.#presetsUsed.get(step) ?? 0];
+    return items(members(members(this.#input).get("answers")).get(step))[this.#presetsUsed.get(step) ?? 0];
+  }
+
+  approvedInAdvance(step: string): boolean {
+    return items(members(this.#input).get("approve")).some((id) => JSON.parse(id) === step);
   }
 
   /** Returns the oldest open call that passes a test. */

@@ -19,8 +19,9 @@ export interface Worker {
   Run: new (state: ObjectState, env: Env) => { fetch(request: Request): Promise<Response> };
 }
 
+/** Takes a module that `svm build` wrote, and trusts it to keep nothing of one run for the next. */
 export function createWorker(module: WebAssembly.Module, settings: Settings): Worker {
-  const service = new Service(new Skill(module), settings);
+  const service = new Service(new Skill(module, { reuse: true }), settings);
   return {
     handler: { fetch: (request, env) => route(service, request, env) },
     Run: class extends RunObject {

@@ -5,6 +5,7 @@ import { thrown } from "../dist/errors.js";
 import { Fault, Instance } from "../dist/instance.js";
 import { MemoryJournal } from "../dist/journal.js";
 import { items, members, raw } from "../dist/json.js";
+import { Pool } from "../dist/pool.js";
 import { Program } from "../dist/program.js";
 import { Run } from "../dist/run.js";
 
@@ -74,7 +75,7 @@ async function runs(c, module, written) {
   const model = async (slot) => ({ by: "script", value: await answer((scripted) => scripted.import === `svm:model.${slot.kind}` && begunBy(slot.step).includes(scripted.id)) });
   const exact = (name, read) => Object.fromEntries(Array.from(members(members(written.get("input")).get(name)), ([key, text]) => [key, read(text)]));
   const input = { ...c.input, inputs: exact("inputs", raw), answers: exact("answers", (list) => items(list).map(raw)) };
-  const result = await new Run(program, effects, { ...input, journal, model: c.caller ? undefined : model }).proceed({ cwd: c.input.cwd, skill_dir: c.input.skill_dir });
+  const result = await new Run(new Pool(program), effects, { ...input, journal, model: c.caller ? undefined : model }).proceed({ cwd: c.input.cwd, skill_dir: c.input.skill_dir });
 
   const gist = ({ outcome, error, request, usage }) => [outcome, error?.code, error?.step, error?.fault, request?.id, request?.kind, request?.prompt, request?.tools, usage];
   const want = [gist(c.result), raw(members(written.get("result")).get("output")).text];
@@ -82,7 +83,7 @@ async function runs(c, module, written) {
   const outline = (entries) => entries.map(({ kind, call, body }) => [kind, call, kind === "begin" && body.replace(/"timeout_ms":\d+/, "")]);
   same("journal", outline(journal.entries()), outline(c.journal ?? []));
   if (!c.journal?.length) return;
-  const replayed = await new Run(program, effects, { journal: new MemoryJournal(c.journal) }).replay();
+  const replayed = await new Run(new Pool(program), effects, { journal: new MemoryJournal(c.journal) }).replay();
   same("replay", [replayed.outcome, replayed.outputJSON, replayed.usage], [result.outcome, result.outputJSON, result.usage]);
 }
 

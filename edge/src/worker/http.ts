@@ -57,25 +57,25 @@ export async function readText(request: Request): Promise<string> {
 /** A request's JSON object, whose members can be had as values or exactly as they were written. */
 export class Body {
   readonly values: Record<string, unknown>;
-  readonly #text: string;
+  readonly #written: Map<string, string>;
 
   constructor(text: string, known: string[]) {
-    this.#text = text.trim() || "{}";
-    const values = parse(this.#text);
+    const values = parse(text.trim() || "{}");
     if (!isObject(values)) throw new SvmError("E_USAGE", "the request is not a JSON object", { hint: `it may have: ${known.join(", ")}` });
     const stray = Object.keys(values).find((key) => !known.includes(key));
     if (stray !== undefined) throw new SvmError("E_USAGE", `the request has no field ${quote(stray)}`, { hint: `it may have: ${known.join(", ")}` });
     this.values = values;
+    this.#written = members(text);
   }
 
   exact(name: string): RawJSON | undefined {
-    return raw(members(this.#text).get(name));
+    return raw(this.#written.get(name));
   }
 
   /** Returns an object with `read` applied to the text of each member. Anything else is left for the run to refuse. */
   each(name: string, read: (text: string) => unknown): unknown {
     if (!isObject(this.values[name])) return this.values[name] ?? undefined;
-    return Object.fromEntries(Array.from(members(members(this.#text).get(name)), ([key, text]) => [key, read(text)]));
+    return Object.fromEntries(Array.from(members(this.#written.get(name)), ([key, text]) => [key, read(text)]));
   }
 }
 
