@@ -34,7 +34,7 @@ inputs:
   note: {type: string, default: ""}
 steps:
   - {id: pick, ask: Pick a number., returns: integer}
-  - {id: sure, confirm: Go on?}
+  - {id: sure, confirm: Go on.}
   - {write: "out/${{ pick }}.txt", text: picked}
 output: '[pick, n, loud, tags, size, note]'
 `
@@ -99,6 +99,7 @@ func TestCommandsReportAsTheLocalOnesDo(t *testing.T) {
 		}
 		r.equal(line, summary(r.command(must(os.Executable()), args...)), summary(r.command(localSVM(), args...)))
 	}
+	r.equal("output", string(r.fleet(0, "resume", r.id("A")).Output), `[3,7,true,["a","b"],"1","@12"]`)
 
 	listing := func(res result) (rows []string) {
 		var runs []runner.Summary

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 )
@@ -84,6 +85,9 @@ func (r *run) admit(workflow.Context, Order) error {
 }
 
 func (r *run) accept(ctx workflow.Context, order Order) error {
+	if err := r.admit(ctx, order); err != nil {
+		return err // another came in the same workflow task
+	}
 	r.Pending, r.changed = &order, true
 	return r.publish(ctx)
 }
@@ -181,8 +185,9 @@ func (r *run) perform(ctx workflow.Context, at Position, call Call) {
 	var p Position
 	step := Step{Run: r.id, Turn: at.Turn, Call: call.ID}
 	err := r.start(ctx, first, at.Holder, call.Label, step).Get(ctx, &p)
-	// Silence may be the server's own absence, and the holder may well have the result.
-	if refusal := (*temporal.ApplicationError)(nil); err != nil && (!errors.As(err, &refusal) || refusal.Type() != Gone) {
+	// Silence may be the server's own absence, and the holder may well have the
+	// result. It is asked until it says that it has not, or fails to pick up.
+	for ask := err != nil && !isGone(err); ask; ask = fellSilent(err) {
 		err = r.start(ctx, second, at.Holder, call.Label, step).Get(ctx, &p)
 	}
 	if at.Turn != r.Turn {
@@ -192,4 +197,15 @@ func (r *run) perform(ctx workflow.Context, at Position, call Call) {
 	if r.changed = true; err != nil || r.move(ctx, p) != nil {
 		r.lost = r.Position.Stop == nil
 	}
+}
+
+func isGone(err error) bool {
+	var refusal *temporal.ApplicationError
+	return errors.As(err, &refusal) && refusal.Type() == Gone
+}
+
+// fellSilent reports whether an activity was picked up, and then not heard from.
+func fellSilent(err error) bool {
+	var timeout *temporal.TimeoutError
+	return errors.As(err, &timeout) && timeout.TimeoutType() == enums.TIMEOUT_TYPE_HEARTBEAT
 }

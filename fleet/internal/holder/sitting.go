@@ -14,6 +14,7 @@ import (
 	"github.com/svm/svm/fleet/internal/flow"
 	"github.com/svm/svm/fleet/internal/saved"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -37,7 +38,8 @@ type sitting struct {
 	vacated  sync.Once
 
 	// These are set before the first batch, or else before done is closed.
-	desk    *desk
+	desk    *desk // until it is vacated
+	local   *store.Store
 	reply   saved.Reply
 	failure error // the run could not be set up
 
@@ -79,7 +81,7 @@ func (s *sitting) run() error {
 			return err
 		}
 	}
-	s.read = s.desk.state.Length
+	s.read, s.local = s.desk.state.Length, s.desk.runner.Store
 	report, err := s.carry(order)
 	if blob.Unreachable(err) {
 		return err
@@ -126,7 +128,7 @@ func (s *sitting) halt() error {
 	if s.over() {
 		return nil
 	}
-	if err := s.desk.runner.Store.AskToCancel(s.Run); err != nil {
+	if err := s.local.AskToCancel(s.Run); err != nil {
 		return err
 	}
 	s.stop(nil)
@@ -204,6 +206,7 @@ func (s *sitting) vacate(state blob.Handle) (kept *desk) {
 		if s.position.Stop == nil {
 			s.drop()
 		}
+		s.desk, s.reply = nil, saved.Reply{} // only the position may still be asked for
 	})
 	return kept
 }

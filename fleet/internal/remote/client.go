@@ -75,7 +75,7 @@ func (c *Client) send(ctx context.Context, id string, order *saved.Order) (*runn
 			return c.consult(ctx, id, order)
 		}
 		update, err := c.Temporal.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
-			WorkflowID: id, UpdateID: posted.Ticket, UpdateName: flow.Update, Args: []any{posted}, WaitForStage: client.WorkflowUpdateStageCompleted,
+			WorkflowID: id, UpdateName: flow.Update, Args: []any{posted}, WaitForStage: client.WorkflowUpdateStageCompleted,
 		})
 		if err == nil {
 			err = update.Get(ctx, nil)

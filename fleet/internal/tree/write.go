@@ -59,9 +59,6 @@ func same(a, b *entry) bool {
 func look(root *os.Root, path string) (*entry, error) {
 	info, err := root.Lstat(path)
 	if err != nil {
-		if parent, failed := root.Lstat(filepath.Dir(path)); failed != nil || !parent.IsDir() {
-			return nil, nil // what is in the way is judged under its own path
-		}
 		return nil, unlessGone(err)
 	}
 	e := &entry{Mode: info.Mode()}
@@ -102,14 +99,19 @@ func Apply(ctx context.Context, blobs *blob.Store, dir string, from, to blob.Han
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	var conflicts, obsolete []string
+	bare := map[string]bool{} // paths at which dir has no folder
 	for _, path := range slices.Sorted(maps.Keys(all)) {
 		old, wanted := before[path], after[path]
 		if same(old, wanted) && old.Mode == wanted.Mode {
 			continue
 		}
-		switch found, err := look(root, path); {
-		case err != nil:
-			return nil, err
+		var found *entry
+		if !bare[filepath.Dir(path)] { // or it would be looked for beyond a link that is to go
+			if found, err = look(root, path); err != nil {
+				return nil, err
+			}
+		}
+		switch bare[path] = found == nil || !found.Mode.IsDir(); {
 		case found == nil && wanted == nil, same(found, wanted) && (old == nil || found.Mode == wanted.Mode):
 		case found != nil && !same(found, old) && !same(found, wanted):
 			conflicts = append(conflicts, path)
