@@ -187,6 +187,7 @@ func TestVerdicts(t *testing.T) {
 		{"done, done, not reached, kept, kept", lint, test, "say:Which version?"},
 		{"done, done, not reached, kept, kept", lint, test, "say:Which version?", "user:never mind", end},
 		{"done, not reached, not reached, kept, kept", lint},
+		{"done, not reached, not reached, kept, kept", lint, "say:Now the tests.", "user:[Request interrupted by user]"},
 		{good + " / " + noTest, lint, test, tag, end, "user:again", "load:", lint, tag, end},
 	} {
 		t.Run(strings.Join(c[1:], ";"), func(t *testing.T) {
@@ -210,6 +211,9 @@ func TestSkills(t *testing.T) {
 		{"1. Run `python3 scripts/check.py <file>`.\n2. Run `bash scripts/send.sh`.\n", "done, done", "uv run python /x/scripts/check.py a", "cd scripts; sh send.sh"},
 		{"1. Run `mkdir -p out`.\n2. Run `cat package.json`.\n3. Run `git pull`.\n", "unknown, unknown, done", "tool:Read package.json", "tool:Write out/a", "git pull"},
 		{"1. Note it:\n   ```sh\n   echo one >> log.txt\n   ```\n2. Note it:\n   ```sh\n   echo two >> log.txt\n   ```\n", "skipped, done", "echo two >> log.txt"},
+		{"1. Run the linter: `./tools/lint.sh`\n2. Do not skip this. Run `cargo clippy` and fix any warnings or errors.\n", "done, skipped, unknown", "sh tools/lint.sh"},
+		{"1. `touch a.txt`\n2. `mkdir -p build`\n", "done, out of order", "mkdir -p build", "touch a.txt"},
+		{"1. Run `git fetch`.\n2. Run `git push`.\n\nNever use `--no-verify`.\n", "done, done, broken", "git fetch", "git push --no-verify"},
 		{"Branch: !`git branch --show-current`\n\n1. Run `git fetch`.\n2. Run `git push`.\n\nDo not be rude.\n", "done, done, unknown", "git fetch", "git push"},
 	} {
 		t.Run(c[0], func(t *testing.T) {

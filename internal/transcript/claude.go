@@ -78,7 +78,12 @@ func readClaude(s *sink, record gjson.Result) {
 				claudeResult(s, part, outcome, denied)
 				injected = true
 			case "text":
-				texts = append(texts, part.Get("text").Str)
+				if text := part.Get("text").Str; strings.HasPrefix(text, baseDirectory) {
+					claudeUser(s, text, true)
+					injected = true
+				} else {
+					texts = append(texts, text)
+				}
 			}
 		}
 		claudeUser(s, strings.Join(texts, "\n"), injected)
@@ -96,6 +101,8 @@ func claudeUser(s *sink, text string, injected bool) {
 		}
 		s.add(Event{Kind: Load, Target: strings.TrimSpace(dir) + "/SKILL.md", Text: body})
 	case injected:
+	case strings.HasPrefix(text, "[Request interrupted"):
+		s.add(Event{Kind: Abort})
 	case strings.HasPrefix(text, "<command-"):
 		s.add(Event{Kind: Prompt, Text: strings.TrimSpace(between(text, "<command-name>", "<") + " " + between(text, "<command-args>", "</command-args>"))})
 	case strings.HasPrefix(text, "<bash-input>"):
@@ -110,7 +117,10 @@ func claudeUser(s *sink, text string, injected bool) {
 // which repeats the usage of the whole reply so far.
 func claudeReply(s *sink, message, content gjson.Result, injected bool) {
 	model := message.Get("model").Str
-	if model == "<synthetic>" {
+	if model == "<synthetic>" { // Claude Code's own words, as after a failed request
+		if injected {
+			s.add(Event{Kind: Abort})
+		}
 		return
 	}
 	if usage := message.Get("usage"); usage.Exists() {

@@ -39,6 +39,14 @@ func readCodex(s *sink, record gjson.Result) {
 // codexEvent reads what Codex told its own interface, most of which repeats the items.
 func codexEvent(s *sink, event gjson.Result) {
 	switch event.Get("type").Str {
+	case "task_started":
+		s.Marked = true
+	case "task_complete":
+		if said := event.Get("last_agent_message").Str; said != "" {
+			s.stop(said)
+		}
+	case "turn_aborted":
+		s.add(Event{Kind: Abort})
 	case "token_count":
 		if last := event.Get("info.last_token_usage"); last.Exists() {
 			// The count is sent again whenever the rate limits change.
@@ -89,7 +97,7 @@ func codexItem(s *sink, item gjson.Result) {
 func codexMessage(s *sink, message gjson.Result) {
 	switch message.Get("role").Str {
 	case "assistant":
-		if message.Get("phase").Str != "commentary" {
+		if phase := message.Get("phase").Str; phase == "final_answer" || phase == "" && !s.Marked {
 			s.stop(textOf(message.Get("content")))
 		}
 	case "user":

@@ -33,6 +33,9 @@ func readCursor(s *sink, record gjson.Result) {
 			s.stop(said)
 		}
 	case "turn_ended":
+		if record.Get("status").Str != "success" {
+			s.add(Event{Kind: Abort})
+		}
 	default:
 		s.unknown(kind, record)
 	}

@@ -37,6 +37,7 @@ const (
 	Poll                // the call with this ID waits for a Process
 	Spend               // Usage and Model; a later one with the same ID replaces it
 	Stop                // the model ended its turn, and perhaps Asks something
+	Abort               // the turn was cut short, whatever the model last said
 	Rewind              // the conversation went back to the Node with this ID
 	Gap                 // a record was not understood, for the reason in Text
 )
@@ -81,7 +82,8 @@ const (
 
 // memory is what a reader must know of earlier records to go on.
 type memory struct {
-	Last    string          // the node of the last record
+	Last    string          // what the reader last saw of the conversation's identity or place
+	Marked  bool            // the end of each turn has a record of its own
 	Awaited map[string]bool // calls whose result may be a skill's text
 }
 

@@ -24,7 +24,7 @@ func must(t testing.TB, err error) {
 }
 
 func describe(e *Event) string {
-	fields := []string{[...]string{"setting", "prompt", "load", "call", "result", "poll", "spend", "stop", "rewind", "gap"}[e.Kind]}
+	fields := []string{[...]string{"setting", "prompt", "load", "call", "result", "poll", "spend", "stop", "abort", "rewind", "gap"}[e.Kind]}
 	for _, field := range []string{e.ID, e.Parent, e.Dir, e.Model, e.Class, e.Target, e.State, e.Child, e.Process, strings.TrimSpace(e.Text)} {
 		if field != "" {
 			fields = append(fields, strings.ReplaceAll(field, "\n", `\n`))

@@ -108,19 +108,24 @@ func TestRealAgents(t *testing.T) {
 					newTrial(t, h).run(filler == "model")
 					return
 				}
-				cmd := exec.Command(os.Args[0], "-test.v", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$")
-				cmd.Env = []string{isolated + "=" + bin, "SVM_AGENTS=" + folders, "PATH=" + os.Getenv("PATH")}
-				cmd.SysProcAttr = &syscall.SysProcAttr{
-					Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
-					UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-					GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
-				}
-				out, err := cmd.CombinedOutput()
-				if t.Logf("%s", out); err != nil {
-					t.Fatal(err)
-				}
+				isolate(t, bin)
 			})
 		}
+	}
+}
+
+// isolate runs the test again, in a process that has a network of its own.
+func isolate(t *testing.T, bin string) {
+	cmd := exec.Command(os.Args[0], "-test.v", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$")
+	cmd.Env = []string{isolated + "=" + bin, "SVM_AGENTS=" + os.Getenv("SVM_AGENTS"), "PATH=" + os.Getenv("PATH")}
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+	}
+	out, err := cmd.CombinedOutput()
+	if t.Logf("%s", out); err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -163,7 +163,7 @@ func responsesReply(w io.Writer, m move, id string) {
 		item["namespace"] = m.namespace
 	}
 	events(w, object{"type": "response.created", "response": object{"id": id}}, object{"type": "response.output_item.done", "item": item},
-		object{"type": "response.completed", "response": object{"id": id}})
+		object{"type": "response.completed", "response": object{"id": id, "usage": object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}})
 }
 
 func messagesReply(w io.Writer, m move, id string) {

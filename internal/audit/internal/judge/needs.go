@@ -28,7 +28,7 @@ type need struct {
 
 var (
 	placeholder = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`<[A-Za-z][\w ./|-]*[\w]>|<\w>|\{\{? ?[A-Za-z][\w.-]* ?\}\}?|\[-*[A-Za-z][\w .|-]*\]`)
+		return regexp.MustCompile(`<[A-Za-z][\w ./|-]*[\w]>|<\w>|\{\{? ?[A-Za-z][\w.-]* ?\}\}?|\[-*[A-Za-z][\w .|<>=-]*\]`)
 	})
 	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}|\$?` + hole + `|\.\.\.$|…`) })
 )

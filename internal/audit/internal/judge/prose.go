@@ -19,10 +19,15 @@ func pattern(expression string) func() *regexp.Regexp {
 
 var (
 	// order matches the words of a sentence up to a command that it tells its reader to run.
-	order = pattern(`(?i)(^[\W\d]*|\b(run|execute|call|invoke|with|using|via|by running)\W*|\b(run|execute) [\w -]{1,40}[:(]\W*|^[\W\d]*[\w -]{1,40}\W*:\W*)$`)
+	order = pattern(`(?i)(^[\W\d]*|\b(run|execute|call|invoke|with|using|via|by running)\W*|\b(run|execute) [\w -]{1,40}[:(]\W*|^[\W\d]*[\w ,-]{1,60}\W*:\W*)$`)
 	// latitude matches text that leaves a command to the reader's choice, or to someone else.
-	latitude = pattern(`(?i)\b(e\.g|i\.e|examples?|such as|like|or|can|could|may|might|consider|prefer|recommend\w*|suggest\w*|offer|try|tell|remind|instruct|user (should|to|runs?)|` +
-		`similar|equivalent|appropriate|relevant|needed|necessary|applicable|typical\w*|usually|templates?|later|already|once|not|no|etc|install\w*|set ?up|troubleshoot\w*|prerequisites?|any|per)\b`)
+	latitude = pattern(`(?i)\b(e\.g|i\.e|examples?|such as|like|can|could|may|might|consider|prefer|recommend\w*|suggest\w*|offer|try|tell|remind|instruct|user (should|to|runs?)|` +
+		`similar|equivalent|appropriate|relevant|needed|necessary|applicable|typical\w*|usually|templates?|later|already|once|not|etc|install\w*|set ?up|troubleshoot\w*|prerequisites?|per)\b|§\W*or\b|\bor\W*(\w+ )?§|(?m:^\W*or\b)`)
+	// insistence is a prohibition that leaves no latitude at all.
+	insistence = pattern(`(?i)\b(do not|don.t|never|must not) (skip|omit|forget)\b|\bnot optional\b`)
+	// runnable matches inline code that is a command only because the text says to run it.
+	runnable = pattern("(?i)\\b(run|execute)\\b[^`.]{0,40}`(\\S*/)?[\\w.-]+\\.(sh|py|m?js|ts|rb)( [^`]*)?`$")
+	otherWay = pattern(`(?i)^\W*or\b|\b(instead|alternativ\w*|optional\w*|unavailable|not (available|installed)|fall ?back)\b`)
 	jump     = pattern(`(?i)\b(skip|jump|go (straight |directly |on )?to|proceed (directly )?to)\b`)
 	stopping = pattern(`(?i)\b(stop|abort|exit|halt|bail|end here|you are done|you're done|nothing to|(not|n't|never) (proceed|continue)|only (proceed|continue)|wait for)\b`)
 	failing  = pattern(`(?i)\b(fail\w*|errors?|non-?zero|pass(es)?|succeeds?|green|red)\b`)
@@ -34,7 +39,7 @@ var (
 // middle of a sentence, but an agent that is plainly told to must.
 func (p *Plan) addProse(m *ir.Manifest) {
 	text := p.text
-	for _, c := range text.Skill.Commands {
+	for _, c := range p.commands() {
 		block := &text.Skill.Blocks[c.Block]
 		if c.Pos.File != skill.MainFile || c.Context || len(p.steps) == maxSteps {
 			continue
@@ -52,7 +57,7 @@ func (p *Plan) addProse(m *ir.Manifest) {
 		if len(needs) == 0 || c.Inline && (!inStep || mandate.Forbids(text.Of(unit.Span))) {
 			continue
 		}
-		mandatory := inStep && m.Shape == ir.ShapeWorkflow && p.plainlyOrdered(c, unit, span, needs)
+		mandatory := inStep && (m.Shape == ir.ShapeWorkflow || p.isOneList()) && p.plainlyOrdered(c, unit, span, needs)
 		if i := slices.IndexFunc(p.steps, func(s *step) bool {
 			return s.File == skill.MainFile && block.Pos.Line <= s.Line && s.Line <= block.EndLine && len(s.needs) > 0 &&
 				(!c.Inline || s.needs[0].program == needs[0].program && s.needs[0].verb == needs[0].verb)
@@ -70,6 +75,38 @@ func (p *Plan) addProse(m *ir.Manifest) {
 		}
 		p.steps = append(p.steps, s)
 	}
+}
+
+// commands returns the skill's commands, and the scripts of the project that its sentences say to run.
+func (p *Plan) commands() []skill.Command {
+	s := p.text.Skill
+	all := slices.Clone(s.Commands)
+	for i, block := range s.Blocks {
+		for _, span := range block.Spans {
+			if block.Pos.File == skill.MainFile && runnable().MatchString(block.Text[max(0, span.Start-60):span.End]) &&
+				!slices.ContainsFunc(s.Commands, func(c skill.Command) bool { return c.Block == i && c.Span == span }) {
+				at := ir.Pos{File: skill.MainFile, Line: block.Pos.Line + strings.Count(block.Text[:span.Start], "\n"), Col: span.Start}
+				all = append(all, skill.Command{Pos: at, Script: span.Code, Inline: true, Block: i, Span: span})
+			}
+		}
+	}
+	return all
+}
+
+// isOneList reports whether a skill is one numbered list, with at most a few other sentences.
+func (p *Plan) isOneList() bool {
+	others, list := 0, -1
+	for _, u := range p.text.Units {
+		switch item := u.Block.Item; {
+		case item == nil || !item.Ordered:
+			others++
+		case list >= 0 && item.List != list:
+			return false
+		default:
+			list = item.List
+		}
+	}
+	return others <= 6
 }
 
 // slotAt returns the index of the last slot that begins at or above a line, or -1.
@@ -107,6 +144,9 @@ func (p *Plan) plainlyOrdered(c skill.Command, u mandate.Unit, span mandate.Span
 	if u.Block.Item == nil && !heading().MatchString(text.Skill.Sections[u.Block.Section].Title) {
 		return false // under a subheading, it may be one of several ways
 	}
+	if slices.ContainsFunc(needs, need.isChore) || strings.Contains(c.Script, "<<") {
+		return false
+	}
 	if c.Inline {
 		if u.Block.Kind != skill.Paragraph || !order().MatchString(text.Source[u.Start:max(u.Start, span.Start)]) && !p.followsCommand(u, span) {
 			return false
@@ -117,16 +157,15 @@ func (p *Plan) plainlyOrdered(c skill.Command, u mandate.Unit, span mandate.Span
 	// All of the step up to the command governs it, and so does a choice that is offered just after.
 	setting := text.Source[start:max(start, u.Start)] + "\n" + text.Setting(span)
 	if _, next := text.Within(span); next < len(text.Units) && p.stepOf(text.Units[next]) == start {
-		after := strings.ToLower(text.Of(text.Units[next].Span))
-		if strings.Contains(after, "instead") || jump().MatchString(after) && !mandate.Forbids(after) || text.Units[next].Command ||
-			strings.HasPrefix(strings.TrimLeft(after, "*_(- "), "or") || strings.Contains(after, "alternativ") || strings.Contains(after, "optional") {
+		after := text.Of(text.Units[next].Span)
+		if text.Units[next].Command || otherWay().MatchString(after) || jump().MatchString(after) && !mandate.Forbids(after) {
 			return false
 		}
 	}
 	if strings.Contains(text.Source[start:max(start, u.Block.Start)], "```") {
 		return false
 	}
-	prose := withoutCode().ReplaceAllString(setting, " ")
+	prose := insistence().ReplaceAllString(withoutCode().ReplaceAllString(setting, "§"), "")
 	return !mandate.Conditional(prose) && !mandate.Forbids(prose) && !mandate.Warns(prose) && !mandate.AsksUser(prose) && !latitude().MatchString(prose) && !p.mayBeJumped(start)
 }
 
@@ -134,6 +173,11 @@ var (
 	withoutCode = pattern("(?s)```.*?```|`[^`]*`")
 	sequel      = pattern("(?i)\\brun\\b[^`]*(`[^`]+`(,|,? and|,? (and )?then) +)+$")
 )
+
+// isChore reports whether a command may be needless by now, or is for a person at the screen.
+func (n need) isChore() bool {
+	return among(n.program, "open xdg-open code cd") || n.program != "git" && n.verb != "" && among(n.verb[strings.LastIndexByte(n.verb, ' ')+1:], "install i ci add login dev start serve")
+}
 
 // followsCommand matches the second command in "run `a`, then `b`".
 func (p *Plan) followsCommand(u mandate.Unit, span mandate.Span) bool {

@@ -12,13 +12,16 @@ import (
 	"github.com/svm/svm/ir"
 )
 
-// A rule is a prohibition. One that is only prose has no Never.
+// A rule is a prohibition. One that is only prose has no Never and no flag.
 type rule struct {
 	evidence.Rule
 	ir.Never
 	shape   shell.Shape
 	command bool
+	flag    string // that no command may be given
 }
+
+var bannedFlag = pattern("(?i)^\\W*(?:never|do not|don't) (?:use|pass) (?:the )?`(--[\\w-]+)`(?: flag)?[.!*]*$")
 
 func (p *Plan) addRules(nevers []ir.Never) {
 	for _, never := range nevers[:min(len(nevers), maxSteps)] {
@@ -40,14 +43,26 @@ func (p *Plan) addRules(nevers []ir.Never) {
 		}) {
 			continue
 		}
-		p.rules = append(p.rules, rule{Rule: evidence.Rule{Text: clipped(strings.TrimLeft(sentence, "-*> "), 160), File: skill.MainFile, Line: u.Line}})
+		r := rule{Rule: evidence.Rule{Text: clipped(strings.TrimLeft(sentence, "-*> "), 160), File: skill.MainFile, Line: u.Line}}
+		if banned := bannedFlag().FindStringSubmatch(strings.TrimSpace(sentence)); banned != nil && p.holdsEverywhere(u, banned[1]) {
+			r.flag = banned[1]
+		}
+		p.rules = append(p.rules, r)
 	}
+}
+
+// holdsEverywhere reports whether a ban on a flag stands outside any step or condition, and no fence uses the flag.
+func (p *Plan) holdsEverywhere(u mandate.Unit, flag string) bool {
+	return p.stepOf(u) < 0 && !p.text.InBranch(u.Span) && !mandate.Conditional(p.text.Setting(u.Span)) &&
+		!slices.ContainsFunc(p.text.Skill.Commands, func(c skill.Command) bool { return !c.Inline && strings.Contains(c.Script, flag) })
 }
 
 // brokenBy reports whether the first of the acts is what the rule forbids.
 func (r *rule) brokenBy(acts []act) bool {
 	a := &acts[0]
 	switch {
+	case r.flag != "":
+		return a.has(r.flag) && !among(a.program, plain) && !a.has(rehearsals)
 	case r.Path != "":
 		return a.reads(r.Path) || a.writes(r.Path)
 	case r.Write != "":
@@ -69,13 +84,12 @@ func (r *rule) mayTouch(a *act) bool {
 			return strings.HasPrefix(w.Text, "${") && a.verb != "" && strings.Contains(r.Run, a.verb)
 		})
 	}
-	file := cmp.Or(r.Path, r.Write)
-	return a.call.Kind == evidence.Shell && !strings.HasPrefix(file, "*") && a.mentions(file) && !among(a.program, "echo printf ls test [") && (r.Path != "" || !a.onlyLooks())
+	return r.flag == "" && !among(a.program, "echo printf ls test [") && (r.Path != "" || !a.onlyLooks()) && a.covers(cmp.Or(r.Path, r.Write), a.operands())
 }
 
 func (t *trial) judgeRule(r *rule) evidence.Rule {
 	verdict := r.Rule
-	if !r.command && r.Path+r.Write == "" {
+	if !r.command && r.Path+r.Write+r.flag == "" {
 		verdict.Verdict, verdict.Why = evidence.Unknown, "it names no command or file, so only a reader can judge it"
 		return verdict
 	}

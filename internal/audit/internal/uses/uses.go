@@ -154,6 +154,8 @@ func (u *Use) note(e *transcript.Event, model string) {
 	switch e.Kind {
 	case transcript.Call:
 		turn.Stopped = turn.Stopped && e.ByPerson
+	case transcript.Abort:
+		turn.Stopped = false
 	case transcript.Stop:
 		turn.Stopped, turn.StoppedAt, turn.Asks = true, e.At, e.Asks
 	case transcript.Spend:
