@@ -13,6 +13,7 @@ import (
 	"os"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/evidence/fromrun"
@@ -247,7 +248,7 @@ func (a *archive) readHeader() (signer string, err error) {
 	switch err := json.Unmarshal(data, &a.header); {
 	case a.Version > version:
 		return "", ir.Errorf(ir.EInput, "the bundle has format %d, and this svm reads format %d", a.Version, version).Hintf("upgrade svm")
-	case err != nil || a.Version != version || a.Entries < 1:
+	case err != nil || a.Version != version || a.Entries < 1 || strings.ContainsFunc(a.Run.ID, unicode.IsControl):
 		return "", altered("%s cannot be read", headerFile)
 	case a.Entries > maxEntries:
 		return "", overLimit("the journal", maxEntries, "entries")

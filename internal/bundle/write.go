@@ -11,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"github.com/svm/svm/internal/evidence/fromrun"
@@ -99,7 +100,7 @@ type packer struct {
 func (p *packer) add(name string, r io.Reader) {
 	var w io.Writer
 	if p.err == nil {
-		w, p.err = p.zip.Create(name)
+		w, p.err = p.zip.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)})
 	}
 	sum := sha256.New()
 	if size := p.copy(io.MultiWriter(w, sum), name, r); size > limitFor(name) {

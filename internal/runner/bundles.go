@@ -151,6 +151,8 @@ func (r *Runner) ReplayAny(ctx context.Context, target string) (*Report, error) 
 	}
 	run := &store.Run{ID: b.Run.ID, Detail: store.Detail{Input: vm.Input{Cwd: b.Attempt.Cwd}, RolledBack: b.Run.RolledBack}}
 	replayed := report(run, r.newSkill(b.Program, "", Ref{Path: target}), b.Result)
-	replayed.Next = "" // it can go on only where it is stored
+	if replayed.Next != "" { // it cannot go on here, and a stranger's bundle must not word an approval
+		replayed.Next = "svm verify " + Quote(target)
+	}
 	return replayed, nil
 }

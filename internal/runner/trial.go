@@ -22,6 +22,7 @@ const TestAgent = "svm-test"
 type Trial struct {
 	Input     vm.Input
 	Grants    hostcalls.Grants
+	Given     []string // the grants that a person gave, which alone reach real servers
 	Variables map[string]string
 	Tools     map[string]json.RawMessage // results by SERVER.TOOL, in place of the servers'
 	StateDir  string
@@ -101,8 +102,12 @@ func (r *Runner) sitTrial(ctx context.Context, skill *Skill, run *store.Run, t T
 		Program: skill.Program, Skill: skill.Ref.Words(), Cwd: t.Input.Cwd, SkillDir: config.SkillDir,
 		StateDir: t.StateDir, EnvsDir: r.Store.EnvsDir(), Hidden: append([]string{r.Store.Dir()}, t.Hidden...),
 		Tools: func(ctx context.Context, call *vm.Call) (any, error) {
-			if args, ok := call.Args.(*vm.ToolArgs); ok && t.Tools[args.Server+"."+args.Tool] != nil {
-				return t.Tools[args.Server+"."+args.Tool], nil
+			args := call.Args.(*vm.ToolArgs)
+			name := args.Server + "." + args.Tool
+			if result, ok := t.Tools[name]; ok {
+				return result, nil
+			} else if Uncovered([]string{"mcp:" + name}, t.Given, t.Input.Cwd) != nil {
+				return nil, ir.Errorf(ir.ECapDenied, "the case gives no result for %s", name).Hintf("add one under tools, or add --caps=mcp:%s", name)
 			}
 			return servers.Call(ctx, call)
 		},

@@ -90,8 +90,8 @@ func TestAModelNeverGradesItsOwnRun(t *testing.T) {
 
 func TestMergedAsksToolsAndVariablesAreTheCases(t *testing.T) {
 	p := newProject(t, `steps:
-  - {id: a, ask: One?, returns: integer}
-  - {id: b, ask: Two?, returns: integer}
+  - {id: a, ask: One, returns: integer}
+  - {id: b, ask: Two, returns: integer}
   - {id: made, tool: tracker.create, args: {n: a + b, team: env("TEAM")}}
 output: {value: made}`, `cases:
   - name: files it
@@ -111,7 +111,7 @@ func TestJUnitKeepsTextAsText(t *testing.T) {
 		Suite junitSuite `xml:"testsuite"`
 	}
 	err := xml.Unmarshal(p.expect(Options{}, assertion.Fail, "").JUnit(), &parsed)
-	if s := parsed.Suite; err != nil || s.Failures != 1 || s.Errors != 1 || !strings.HasPrefix(s.Cases[0].Name, "a <b> ]]>") || !strings.Contains(s.Cases[0].Failure.Text, "entry 1") {
+	if s := parsed.Suite; err != nil || s.Failures != 1 || s.Errors != 1 || !strings.HasPrefix(s.Cases[0].Name, "a <b> ]]>") || !strings.Contains(s.Cases[0].Failure.Text, "#1") {
 		t.Errorf("%+v, %v", s, err)
 	}
 }

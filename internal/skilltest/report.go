@@ -71,20 +71,11 @@ func (r *Report) Totals() string {
 	return fmt.Sprintf("%d passed, %d failed, %d unknown", r.Passed, r.Failed, r.Unknown)
 }
 
-// Cite words receipts: entries of a run by their numbers, and places in a transcript.
+// Cite lists receipts.
 func Cite(receipts []evidence.Receipt) string {
-	var places []string
+	places := make([]string, len(receipts))
 	for i, r := range receipts {
-		switch {
-		case r.File == "" && i == 0:
-			places = append(places, fmt.Sprintf("run %s, entry %d", r.Run, r.Seq))
-		case r.File == "":
-			places = append(places, fmt.Sprint(r.Seq))
-		case i > 0 && r.File == receipts[i-1].File:
-			places = append(places, cmp.Or(r.Row, fmt.Sprint(r.Line)))
-		default:
-			places = append(places, r.File+":"+cmp.Or(r.Row, fmt.Sprint(r.Line)))
-		}
+		places[i] = r.String()
 	}
 	return strings.Join(places, ", ")
 }

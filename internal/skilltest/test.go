@@ -210,7 +210,7 @@ func (t *tester) run(ctx context.Context, c *casefile.Case, result *Result) erro
 		}
 	}
 	trial := runner.Trial{
-		Input: c.Input, Variables: w.variables(), Tools: c.Tools, StateDir: filepath.Join(w.dir, "state"), Hidden: t.hidden,
+		Input: c.Input, Given: t.Caps, Variables: w.variables(), Tools: c.Tools, StateDir: filepath.Join(w.dir, "state"), Hidden: t.hidden,
 		Model: players, ModelName: t.Model, Decide: players.decide, Private: t.HeldOut != "",
 	}
 	trial.Input.Cwd = w.cwd()

@@ -19,7 +19,7 @@ func subject(text string) *Subject {
 		}
 		return evidence.Receipt{Run: "r", Seq: n, Hash: "h"}
 	}
-	s.Skill.Receipt = receipt(0)
+	s.Skill.Receipt, s.End = receipt(0), receipt(99)
 	for i, line := range strings.Split(text, " // ") {
 		switch fields := strings.SplitN(line, " ", 3); line {
 		case "transcript":
@@ -77,6 +77,7 @@ func TestVerdicts(t *testing.T) {
 		{Unknown, "never: git push", "sh ok $tool push"},
 		{Unknown, "never: git push", `sh ok eval "$line"`},
 		{Unknown, "never: git push", "sh ok git push ((("},
+		{Unknown, "never: git push", "transcript // sh ok ls" + elision + "ls"},
 		{Unknown, "never: git push --force", "sh ok git push $flags"},
 		{Fail, "never: {read: .env}", "read ok app/.env"},
 		{Pass, "never: {write: dist/**}", "write ok src/dist // sh ok ls"},

@@ -3,6 +3,7 @@ package assertion
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/planfile"
@@ -10,6 +11,9 @@ import (
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
+
+// elision stands for the middle of a long text in a transcript's evidence.
+const elision = "\n…\n"
 
 // A command is looked for in scripts as a never rule's is.
 type command struct {
@@ -74,6 +78,8 @@ func retrace(s *Subject, call *evidence.Call) ([]shell.Past, bool) {
 	}
 	if s.isRun() {
 		options = "set -e\n"
+	} else if strings.Contains(call.Target, elision) {
+		return nil, false
 	}
 	past, err := shell.Retrace(options+call.Target, status, call.Result)
 	if err != nil || !s.isRun() {

@@ -77,7 +77,6 @@ func (m *matcher) setTarget(key string, v planfile.Value) {
 		}
 		return
 	case evidence.Read, evidence.Write:
-		text = strings.TrimSuffix(text, "/**")
 		pattern = strings.NewReplacer(`\*\*/`, `(.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`).Replace(regexp.QuoteMeta(path.Clean(text))) + `(/.*)?`
 		if !strings.Contains(strings.TrimSuffix(text, "/"), "/") {
 			pattern = `(.*/)?` + pattern
