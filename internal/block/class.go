@@ -128,6 +128,10 @@ func (j *judge) command(argv []shell.Word, whole *shell.Info, depth int) bool {
 	case alone.Network:
 		return false
 	case name == "tar" && tarActs().MatchString(rest), name == "zip" && strings.Contains(rest, " -m"):
+	case name != argv[0].Text && !strings.HasPrefix(argv[0].Text, "/usr/bin/"):
+		if j.bundled(argv, depth) {
+			return false
+		}
 	case strings.Contains(writers, " "+name+" "):
 		return false
 	case name == "git" && len(argv) > 1 && strings.Contains(gitWriters, " "+argv[1].Text+" "):
@@ -137,11 +141,24 @@ func (j *judge) command(argv []shell.Word, whole *shell.Info, depth int) bool {
 		return false
 	case j.bundled(argv, depth):
 		return false
-	case len(whole.Code) > 0 && isInterpreter(name) && (len(argv) == 1 || slices.ContainsFunc(argv, func(w shell.Word) bool { return inlineFlag().MatchString(w.Text) })):
+	case isInterpreter(name) && (len(whole.Code) > 0 || len(alone.Commands) > 1) && isInline(argv[1:]):
 		return false // its program is among the script's Code
 	}
 	j.Unknown = append(j.Unknown, name)
 	return false
+}
+
+// isInline reports whether an interpreter's program is on its command line or its input, and not in a file.
+func isInline(args []shell.Word) bool {
+	for _, w := range args {
+		if inlineFlag().MatchString(w.Text) {
+			return true
+		}
+		if !strings.HasPrefix(w.Text, "-") || strings.HasPrefix(w.Text, "--") || strings.ContainsAny(w.Text[1:2], "mMr") {
+			return false
+		}
+	}
+	return true
 }
 
 func isInterpreter(name string) bool {

@@ -26,7 +26,7 @@ def shape(text):
     facts = ["lines"]
     for n in range(min([_SAMPLE_COLUMNS] + [len(row) for row in rows]) if rows else 0):
         classes = {_cell_class(row[n]): True for row in rows}.keys()
-        if len(classes) == 1:
+        if len(classes) == 1 and classes[0] != "text":
             facts.append("column %d %s" % (n + 1, classes[0]))
     return facts
 
@@ -52,7 +52,7 @@ def _json_facts(text):
     return sorted(facts.keys())
 
 def _cell_class(cell):
-    if not cell.strip("0123456789.-") and cell.count(".") < 2 and cell.strip(".-"):
+    if not cell.strip("0123456789.-") and cell.count(".") < 2 and cell.removeprefix("-")[:1].isdigit() and cell[-1].isdigit():
         return "date" if "-" in cell[1:] else "number"
     return "path" if cell.startswith("/") else "text"
 

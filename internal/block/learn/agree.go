@@ -73,7 +73,7 @@ func plainArgs(c block.Call) string {
 }
 
 // tells reports whether a block's result says what the model's does: the same
-// values, or in prose, no fact from an output that the model's lacks.
+// values, or in prose, the same facts.
 func (s *sample) tells(got, want any) bool {
 	switch g := got.(type) {
 	case map[string]any:
@@ -81,16 +81,32 @@ func (s *sample) tells(got, want any) bool {
 		return all(distinct(append(sortedKeys(g), sortedKeys(w)...)), func(key string) bool { return s.tells(g[key], w[key]) })
 	case string:
 		if w, ok := want.(string); ok && (isProse(g) || isProse(w)) {
-			outputs := strings.Join(each(s.calls, func(c *work.Call) string { return block.Output(c.Result) }), "\n")
-			return all(tokens(g), func(fact string) bool {
-				told := !valueLike(fact) && holds(s.skill, strings.ToLower(fact)) || holds(s.request, fact)
-				return told || dull(fact) || !holds(outputs, fact) || holds(w, fact)
-			})
+			return s.reportsAlike(g, w)
 		}
 	}
 	a, _ := json.Marshal(got) // both were decoded from JSON
 	b, _ := json.Marshal(want)
 	return block.SameJSON(a, b)
+}
+
+// reportsAlike compares what two texts take from the outputs. The model's may
+// leave some out, but not all, and not with others in their place.
+func (s *sample) reportsAlike(got, want string) bool {
+	outputs := strings.Join(each(s.calls, func(c *work.Call) string { return block.Output(c.Result) }), "\n")
+	facts := func(text string) []string {
+		return slices.DeleteFunc(tokens(text), func(t string) bool {
+			return !holds(outputs, t) || dull(t) || holds(s.request, t) || !valueLike(t) && holds(s.skill, strings.ToLower(t))
+		})
+	}
+	without := func(items []string, text string) []string {
+		return slices.DeleteFunc(slices.Clone(items), func(t string) bool { return holds(text, t) })
+	}
+	own := facts(got)
+	missing, rivals := without(own, want), without(facts(want), got)
+	if slices.ContainsFunc(missing, valueLike) {
+		return len(missing) < len(own) && len(rivals) == 0
+	}
+	return len(missing) == 0 || all(rivals, valueLike)
 }
 
 // recorder makes a case from the calls of a rehearsal.

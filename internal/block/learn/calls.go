@@ -228,7 +228,7 @@ func (d *drafter) findIdleParams() {
 	for n := range left[0] {
 		values := each(left, func(l []string) string { return l[n] })
 		// Two values prove little: the work may be the same for both by chance.
-		if p := newParam(d.nameFor(&work.Field{}, 0, values), values, plain); len(distinct(values)) > 2 && d.fits(p) {
+		if p := newParam(d.nameFor(&work.Field{}, 0, values, ""), values, plain); len(distinct(values)) > 2 && d.fits(p) {
 			d.params = append(d.params, p)
 		}
 	}
@@ -314,6 +314,11 @@ func (d *drafter) checkDates() error {
 		}
 	}
 	return nil
+}
+
+// writes reports whether the block may change anything.
+func (d *drafter) writes() bool {
+	return !all(d.steps, func(s *step) bool { return s.ReadOnly() })
 }
 
 // literals returns the constant text of a step's call.

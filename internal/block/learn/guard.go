@@ -100,7 +100,8 @@ func (w *writer) guardsOf(t *text) (g guards, err error) {
 		g.firm = append(g.firm, t.expr+" == "+quote(known[0]))
 	case judged && w.outcome.exact && len(known[0]) > maxGist:
 		return g, errJudgement
-	case judged && w.outcome.exact:
+	case t.step == nil && same(known) && len(known[0]) <= maxGist, judged && w.outcome.exact:
+		// A value that never varied may have decided anything.
 		g.usual = append(g.usual, t.expr+" == "+quote(known[0]))
 	case part:
 		g.usual = append(g.usual, shaped(t.expr, w.shapes(known, anyFact)))
@@ -226,9 +227,8 @@ type layout struct {
 // layouts returns the files that every sample's commands named, and that have a form.
 func (w *writer) layouts() (found []layout) {
 	base := w.samples[0]
-	readOnly := all(w.steps, func(s *step) bool { return s.ReadOnly() })
 	for _, name := range sortedKeys(base.Files) {
-		l := layout{name: w.abstract(&work.Field{Text: name}), optional: !readOnly}
+		l := layout{name: w.abstract(&work.Field{Text: name}), optional: w.writes()}
 		var heads []string
 		for i, s := range w.samples {
 			if head, ok := s.Files[l.name.in(i)]; ok {

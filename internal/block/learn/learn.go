@@ -206,7 +206,8 @@ func (t teacher) follow(samples []*sample, lenient bool, end ending) (*Lesson, *
 // conclude settles the block's result, and with it the last of its parameters.
 func (w *writer) conclude(end ending) (err error) {
 	base := w.samples[0]
-	idle := len(w.steps) > 0 || slices.ContainsFunc(w.texts, func(t *text) bool { return t.values[0] != "" })
+	// A value that changes nothing here may be for another step, unless this one acts without it.
+	idle := len(w.steps) > 0 && !w.writes() || len(w.steps) == 0 && slices.ContainsFunc(w.texts, func(t *text) bool { return t.values[0] != "" })
 	w.complete()
 	switch _, prose := base.result.(string); {
 	case end == byCode:

@@ -115,8 +115,12 @@ func wordPattern(values []string, always, allowed string) string {
 
 // taskPattern returns what a parameter must match in a task. It is as narrow as
 // its values bear out, which tells parameters apart and keeps other jobs out.
-func (p *param) taskPattern() string {
+func (p *param) taskPattern(samples []*sample) string {
 	values := p.spans
+	quotedText := strings.Contains(strings.Join(values, ""), " ")
+	for i, s := range samples {
+		quotedText = quotedText && slices.Contains(s.quotations(), values[i])
+	}
 	pattern := wordPattern(values, "-", harmless+"~^")
 	switch {
 	case p.pinned():
@@ -131,6 +135,8 @@ func (p *param) taskPattern() string {
 		pattern = `[\w./-]+` + regexp.QuoteMeta(path.Ext(values[0]))
 	case all(values, isFile):
 		pattern = `[\w./-]+\.[A-Za-z]\w*`
+	case quotedText:
+		pattern = anyLine
 	case all(values, lowerCase().MatchString):
 		pattern = `[a-z][a-z\d_-]*` // the model might not have kept a capital
 	}

@@ -20,6 +20,7 @@ const (
 	stepToday  = block.StepGuard + "_today"
 	stepTools  = block.StepGuard + "_tools"
 	stepFile   = block.StepGuard + "_file"
+	stepResult = block.StepShape + "_result"
 	sameJob    = "same"
 )
 
@@ -99,6 +100,7 @@ func typed(name string) *ir.Type { return &ir.Type{Type: ir.Names{name}} }
 func (w *writer) inputs() []ir.Field {
 	shown, given, dry := typed("object"), typed("object"), typed("boolean")
 	shown.AdditionalProperties, shown.Default = json.RawMessage("true"), json.RawMessage("{}")
+	given.AdditionalProperties = json.RawMessage("false")
 	given.Default, dry.Default = json.RawMessage("null"), json.RawMessage("false")
 	for _, p := range w.params {
 		t := typed("string")
@@ -125,7 +127,7 @@ func (w *writer) job() {
 			wordings = append(wordings, w.wording(i, w.params))
 		}
 		set("job_wordings", "[\n  "+strings.Join(each(distinct(wordings), quote), ",\n  ")+",\n]")
-		set("job_patterns", "{"+strings.Join(each(w.params, func(p *param) string { return quote(p.name) + ": " + quote(p.taskPattern()) }), ", ")+"}")
+		set("job_patterns", "{"+strings.Join(each(w.params, func(p *param) string { return quote(p.name) + ": " + quote(p.taskPattern(w.samples)) }), ", ")+"}")
 		set("job_known", fmt.Sprintf("fits(%s, job_wordings, job_patterns) if %s else %s", request, unaided, block.InputGiven))
 		answer := typed("object")
 		answer.Properties, answer.Required = ir.Fields{{Name: sameJob, Type: typed("boolean")}}, []string{sameJob}
@@ -183,8 +185,8 @@ func (w *writer) surroundings(layouts []layout) {
 	for _, s := range w.steps {
 		programs = append(programs, s.Programs...)
 	}
-	// One command that is missing fails before it does anything.
-	if len(programs) > 0 && (len(w.steps) > 1 || len(w.steps[0].Statements) > 1) {
+	// A block that only reads can afford to find out that one is missing.
+	if len(programs) > 0 && w.writes() {
 		w.add(&ir.Step{Kind: ir.Run, ID: stepTools, Main: src(probeMark + "type " + strings.Join(each(distinct(programs), shell.Quote), " ") + " >/dev/null")})
 	}
 	for i, l := range layouts {
@@ -320,7 +322,8 @@ func (w *writer) ending() string {
 		w.add(&ir.Step{Kind: ir.Return, If: src(block.InputGiven + " != None"), Main: src(gave)})
 	}
 	if !w.worded {
-		return w.outcome.expr
+		w.add(&ir.Step{Kind: ir.Set, ID: stepResult, Main: src(w.outcome.expr)})
+		return stepResult
 	}
 	with, _ := w.shownTo(nil)
 	w.ask(block.StepAnswer, fmt.Sprintf("The task's commands have run. Answer it from their output alone, in the manner of: %.240q", w.samples[0].report), with, nil)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // transform is a way in which a part of the task may appear in a command. Its
@@ -13,6 +14,7 @@ type transform struct {
 	format  string // of the expression
 	apply   func(string) string
 	pattern string // of all that it applies to, if that is closed
+	name    string // for a parameter, likewise
 }
 
 const (
@@ -27,27 +29,32 @@ func transforms() []transform {
 	const hour = `(?i)\d\d?(?::00| ?[ap]m|:00 ?[ap]m)`
 	base := func(s string) string { return s[strings.LastIndex(s, "/")+1:] }
 	return []transform{
-		{"as_date(%s)", asDate, `(?i)\d{4}-\d\d(?:-\d\d)?|(?:` + day + ` )?` + month + `(?: ` + day + `,?)?(?: \d{4})?`},
-		{"as_hour(%s)", asHour, hour},
-		{`("0" + as_hour(%s))[-2:]`, func(s string) string { return padded(asHour(s)) }, hour},
-		{identity, func(s string) string { return s }, ""},
-		{"as_number(%s)", asNumber, `(?i)\d+|` + strings.ReplaceAll(numberNames, " ", "|")},
-		{"%s.lower()", lower, ""},
-		{"slug(%s)", slug, ""},
-		{`slug(%s).replace("-", "_")`, func(s string) string { return strings.ReplaceAll(slug(s), "-", "_") }, ""},
-		{"%s.upper()", upper, ""},
-		{`slug(%s).replace("-", "_").upper()`, func(s string) string { return upper(strings.ReplaceAll(slug(s), "-", "_")) }, ""},
-		{"%s.capitalize()", func(s string) string { return upper(s[:1]) + lower(s[1:]) }, ""},
-		{`%s.rpartition("/")[2]`, base, ""},
-		{`%s.rpartition(".")[0]`, func(s string) string { return s[:max(strings.LastIndex(s, "."), 0)] }, ""},
-		{`%s.rpartition("/")[2].rpartition(".")[0]`, func(s string) string { return base(s)[:max(strings.LastIndex(base(s), "."), 0)] }, ""},
-		{`%s.rpartition("/")[0]`, func(s string) string { return s[:max(strings.LastIndex(s, "/"), 0)] }, ""},
+		{"as_date(%s)", asDate, `(?i)\d{4}-\d\d(?:-\d\d)?|(?:` + day + ` )?` + month + `(?: ` + day + `,?)?(?: \d{4})?`, "date"},
+		{"as_hour(%s)", asHour, hour, "hour"},
+		{`("0" + as_hour(%s))[-2:]`, func(s string) string { return padded(asHour(s)) }, hour, "hour"},
+		{identity, func(s string) string { return s }, "", ""},
+		{"as_number(%s)", asNumber, `(?i)\d+|` + strings.ReplaceAll(numberNames, " ", "|"), "number"},
+		{"%s.lower()", lower, "", ""},
+		{"slug(%s)", slug, "", ""},
+		{`slug(%s).replace("-", "_")`, func(s string) string { return strings.ReplaceAll(slug(s), "-", "_") }, "", ""},
+		{"%s.upper()", upper, "", ""},
+		{`slug(%s).replace("-", "_").upper()`, func(s string) string { return upper(strings.ReplaceAll(slug(s), "-", "_")) }, "", ""},
+		{"%s.capitalize()", capitalize, "", ""},
+		{`%s.rpartition("/")[2]`, base, "", ""},
+		{`%s.rpartition(".")[0]`, func(s string) string { return s[:max(strings.LastIndex(s, "."), 0)] }, "", ""},
+		{`%s.rpartition("/")[2].rpartition(".")[0]`, func(s string) string { return base(s)[:max(strings.LastIndex(base(s), "."), 0)] }, "", ""},
+		{`%s.rpartition("/")[0]`, func(s string) string { return s[:max(strings.LastIndex(s, "/"), 0)] }, "", ""},
 	}
 }
 
 // In a plan, case is that of ASCII.
 func lower(s string) string { return shift(s, 'A', 'a') }
 func upper(s string) string { return shift(s, 'a', 'A') }
+
+func capitalize(s string) string {
+	_, size := utf8.DecodeRuneInString(s)
+	return upper(s[:size]) + lower(s[size:])
+}
 
 func shift(s string, from, to rune) string {
 	return strings.Map(func(r rune) rune {

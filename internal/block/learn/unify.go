@@ -185,18 +185,23 @@ func (s *search) meant(hole *source, fresh bool, place int) bool {
 	case span != value && !valueLike(span) && !alone && len(value) < 6:
 		return false
 	}
-	return valueLike(span) || alone && f.Name != "" || f.Language == "jq" && outerField().MatchString(before) ||
-		!holds(base.skill, strings.ToLower(span)) && !midSentence().MatchString(before) || alone && f.Kind == work.Data
+	if strings.HasSuffix(before, ".") && !valueLike(span) {
+		return f.Language == "jq" && outerField().MatchString(before) // elsewhere it is a file's type or a method
+	}
+	inName := slices.ContainsFunc(tokens(base.request), func(t string) bool { return strings.HasSuffix(t, "/"+span) })
+	return valueLike(span) || inName || alone && (f.Name != "" || f.Kind == work.Data) || f.Language == "jq" && holds(f.Text, "."+value) && strings.HasSuffix(before, "{") ||
+		!holds(base.skill, strings.ToLower(span)) && !midSentence().MatchString(before)
 }
 
 var (
 	outerField  = lazy(`(?:^|\W)\.$`)
-	midSentence = lazy(`(?:^|\s)[A-Za-z]+ $`)
+	midSentence = lazy(`(?:^|["'\n])[A-Z][a-z]* (?:[\w']+ )*$`)
 )
 
 // freshParams returns the parts of the requests that one transform puts here in every sample.
 func (s *search) freshParams(places []int, atoms []string) (found []*param) {
-	if len(s.params) >= maxParams {
+	// A result must not claim to have acted on a value that no call had.
+	if len(s.params) >= maxParams || s.before == nil && s.writes() && isProse(s.fields[0].Text) {
 		return nil
 	}
 	follows := func(i int, value string) string { return atom(s.fields[i].Text, places[i]+len(value)) }
@@ -221,7 +226,7 @@ func (s *search) freshParams(places []int, atoms []string) (found []*param) {
 			continue
 		}
 		tried = append(tried, values)
-		if p := newParam(s.nameFor(s.fields[0], places[0], values), spans, first.transform); s.fits(p) {
+		if p := newParam(s.nameFor(s.fields[0], places[0], values, transforms()[first.transform].name), spans, first.transform); s.fits(p) {
 			found = append(found, p)
 		}
 	}
@@ -264,16 +269,18 @@ var (
 )
 
 // nameFor names a value by its argument, its label or its type.
-func (d *drafter) nameFor(f *work.Field, place int, values []string) string {
+func (d *drafter) nameFor(f *work.Field, place int, values []string, kind string) string {
 	name := "value"
 	switch labelled := label().FindStringSubmatch(f.Text[:place]); {
 	case f.Name != "" && f.Text == values[0]:
 		name = f.Name
+	case kind != "":
+		name = kind
 	case all(values, isFile):
 		name = "file"
 	case all(values, isoDate().MatchString):
 		name = "date"
-	case labelled != nil && !dull(labelled[1]):
+	case labelled != nil && !dull(labelled[1]) && !slices.ContainsFunc(d.params, func(p *param) bool { return holds(p.spans[0], labelled[1]) }):
 		name = strings.ToLower(labelled[1])
 	case all(values, isNumber):
 		name = "number"
@@ -315,7 +322,7 @@ func (s *search) unknown(places []int) (choice, bool) {
 			return choice{}, false
 		}
 	}
-	hole := &source{expr: stepValues + "." + s.nameFor(s.fields[0], places[0], values), values: values, kind: fromAsk}
+	hole := &source{expr: stepValues + "." + s.nameFor(s.fields[0], places[0], values, ""), values: values, kind: fromAsk}
 	pattern, ok := safePattern(s.fields[0], places[0], places[0]+len(values[0]), values)
 	return choice{hole, true, pattern}, ok && !same(values)
 }
