@@ -64,11 +64,11 @@ func (a *app) listBlocksCommand(name string) *cobra.Command {
 			return nil
 		}
 		rows := [][]any{nil}
-		for _, title := range []string{"VERSION", "STATE", "SKILL", "NAME", "HITS", "TOKENS SAVED", "JOB"} {
+		for _, title := range []string{"VERSION", "STATE", "SKILL", "STEP", "NAME", "HITS", "TOKENS SAVED", "JOB"} {
 			rows[0] = append(rows[0], term.Dim.Of(title))
 		}
 		for _, e := range list.Blocks {
-			rows = append(rows, []any{e.ID, stateText(e), term.Clip(e.Skill, 30), e.Name, strconv.Itoa(e.Hits), strconv.Itoa(e.TokensSaved), term.Clip(e.Job, 60)})
+			rows = append(rows, []any{e.ID, stateText(e), term.Clip(e.Skill, 30), e.Key.Step, e.Name, strconv.Itoa(e.Hits), strconv.Itoa(e.TokensSaved), term.Clip(e.Job, 60)})
 		}
 		a.out.Table("", rows)
 		if slices.ContainsFunc(list.Blocks, func(e *cycle.Entry) bool { return e.State == shelf.Ready }) {

@@ -72,6 +72,11 @@ func (s *school) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return map[string]any{"id": name, "function": map[string]string{"name": name, "arguments": string(must(json.Marshal(args)))}}
 	}
 	file := regexp.MustCompile(`rows in (\w+\.csv)`).FindStringSubmatch(body)[1]
+	if len(request.Tools) == 0 { // a block asks whether a task is its job
+		answer := must(json.Marshal(fmt.Sprintf(`{"same":true,"file":%q}`, file)))
+		fmt.Fprintf(w, `{"choices":[{"message":{"content":%s}}],"usage":{"prompt_tokens":30}}`, answer)
+		return
+	}
 	finish := call("finish", map[string]string{"result": "{{output}}"})
 	calls := []any{call("sh", map[string]string{"script": strings.ReplaceAll(s.script, "FILE", file)}), finish}
 	for _, tool := range request.Tools {
@@ -155,9 +160,9 @@ func (s *school) lastRequest() string {
 func TestABlockIsAModuleAndItsRunOutlivesIt(t *testing.T) {
 	t.Parallel()
 	s := newSchool(t, countRows, "")
-	b := s.teach(shelf.Promoted)
-	hit := s.run(0)
-	if b = s.block(shelf.Promoted); b.Hits != 1 || b.TokensSaved != 1000 || len(b.Runs) != 4 {
+	s.teach(shelf.Promoted)
+	hit, b := s.run(0), s.block(shelf.Promoted)
+	if b.Hits != 1 || b.TokensSaved != 1000 || len(b.Runs) != 4 {
 		t.Errorf("got %+v", b)
 	}
 
@@ -247,6 +252,22 @@ func TestOtherModelsAdoptABlock(t *testing.T) {
 	if again := must(s.Resume(t.Context(), waiting.Run, Answer{})); again.Outcome != vm.Waiting || again.Request.ID != waiting.Request.ID {
 		t.Errorf("a block took a slot that the caller may be working on: %+v", again)
 	}
+}
+
+func TestABlocksQuestionIsCountedAndBudgeted(t *testing.T) {
+	t.Parallel()
+	s := newSchool(t, countRows, "")
+	s.teach(shelf.Promoted)
+	start, output := s.job()
+	start.Task = strings.Replace(start.Task, "matching", "matching data", 1)
+	if r := s.expect(must(s.Exec(t.Context(), s.skill, start)), output, 1); r.Usage.InputTokens != 30 {
+		t.Errorf("got %+v after %s", r.Usage, s.lastRequest())
+	}
+	write(t, filepath.Join(s.Store.Dir(), "policy.yaml"), "version: 1\nrules: [{budget: {tokens: 0}}]\n")
+	if r := must(s.Exec(t.Context(), s.skill, start)); r.Outcome != vm.Blocked || r.Error.Code != ir.EPolicyDenied {
+		t.Errorf("with no budget: %+v", r)
+	}
+	s.run(0)
 }
 
 func TestATamperedBlockIsNotLoaded(t *testing.T) {
@@ -398,6 +419,18 @@ func TestABlockStaysInItsProject(t *testing.T) {
 	s.start.Cwd = t.TempDir()
 	if s.run(1); strings.Contains(s.lastRequest(), "acme") || strings.Contains(s.lastRequest(), "learned_") {
 		t.Errorf("another project was shown %s", s.lastRequest())
+	}
+}
+
+func TestWhatProjectsHaveInCommonIsShared(t *testing.T) {
+	t.Parallel()
+	s := newSchool(t, countRows, "")
+	for _, modelCalls := range []int{1, 1, 1, 1, 0} {
+		s.start.Cwd = t.TempDir()
+		s.run(modelCalls)
+	}
+	if b, _, err := s.Blocks().Show(s.block(shelf.Promoted).ID); err != nil || !b.Shared || strings.Contains(b.Plan, "orders") {
+		t.Errorf("got %+v, %v", b, err)
 	}
 }
 

@@ -133,7 +133,7 @@ func (c *Cycle) find(reference string) (found, error) {
 		for _, b := range ledger.Blocks {
 			for _, s := range b.Versions {
 				if b.Name == reference && s == current(b) || len(reference) >= minPrefix && strings.HasPrefix(s.ID, strings.TrimPrefix(reference, vm.ByBlock)) {
-					matches, ids = append(matches, found{ledger, b, s}), append(ids, s.ID)
+					matches, ids = append(matches, found{ledger, b, s}), append(ids, fmt.Sprintf("%s (step %s of %s)", s.ID, ledger.Step, ledger.Skill))
 				}
 			}
 		}

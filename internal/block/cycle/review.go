@@ -131,11 +131,11 @@ func states(ledger *shelf.Ledger) map[string]string {
 func changes(ledger *shelf.Ledger, before map[string]string) (news []string) {
 	for _, b := range ledger.Blocks {
 		for _, s := range b.Versions {
-			switch {
-			case s.State == before[s.ID]:
-			case s.State == shelf.Ready:
+			switch s.State {
+			case before[s.ID]:
+			case shelf.Ready:
 				news = append(news, fmt.Sprintf("block %s needs a person, since %s: svm blocks show %s", b.Name, s.Why, s.ID))
-			case s.State == shelf.Promoted || s.State == shelf.Retired:
+			case shelf.Promoted, shelf.Retired:
 				news = append(news, fmt.Sprintf("block %s (%s) is %s: %s", b.Name, s.ID, s.State, s.Why))
 			}
 		}

@@ -222,9 +222,13 @@ func (r *review) compose(ctx context.Context, sources []source) *version {
 		Version: &shelf.Version{Plan: drafted.Plan, Key: shelf.Key{Slot: r.Slot, Model: r.run.Model, Project: here.id, Folder: here.folder}},
 		learned: learned{Kind: sources[0].Kind, Work: drafted.Work, Cases: drafted.Cases, Unproven: drafted.Unproven, Asks: drafted.Asks, Sources: encode(sources)},
 	}
+	foreign := slices.ContainsFunc(sources, func(s source) bool { return s.Project != here.id })
+	if foreign {
+		v.Plan = withoutExamples(v.Plan)
+	}
 	if isCommon(v.Plan, sources, r.run.Program) {
 		v.Key.Project = ""
-	} else if slices.ContainsFunc(sources, func(s source) bool { return s.Project != here.id }) {
+	} else if foreign {
 		return nil
 	}
 	if r.cycle.validate(ctx, v, r.run.Program, here.top) != nil {

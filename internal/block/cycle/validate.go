@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/shelf"
 	"github.com/svm/svm/internal/shell"
@@ -111,6 +113,43 @@ func isCommon(plan string, sources []source, skill *ir.Program) bool {
 		}
 	}
 	return true
+}
+
+// withoutExamples drops the descriptions of a plan's parameters, which quote a run's values.
+func withoutExamples(plan string) string {
+	var document yaml.Node
+	if yaml.Unmarshal([]byte(plan), &document) != nil || len(document.Content) == 0 {
+		return plan
+	}
+	node := document.Content[0]
+	for _, key := range []string{"inputs", block.InputGiven, "properties"} {
+		i := place(node, key)
+		if i < 0 {
+			return plan
+		}
+		node = node.Content[i+1]
+	}
+	for _, param := range node.Content {
+		if i := place(param, "description"); i >= 0 {
+			param.Content = slices.Delete(param.Content, i, i+2)
+		}
+	}
+	var out strings.Builder
+	encoder := yaml.NewEncoder(&out)
+	if encoder.SetIndent(2); errors.Join(encoder.Encode(&document), encoder.Close()) != nil {
+		return plan
+	}
+	return out.String()
+}
+
+// place returns the index of a key in a mapping, or -1.
+func place(mapping *yaml.Node, key string) int {
+	for i := 0; i+1 < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			return i
+		}
+	}
+	return -1
 }
 
 func words(text string) []string {
