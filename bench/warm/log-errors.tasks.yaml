@@ -1,0 +1,93 @@
+# Model-written.
+svm: 1
+skill: ../suite/access-logs
+needs: [awk]
+params:
+  p: {pick: 4, from: [/api/orders, /api/users, /search, /checkout, /login, /api/cart]}
+  lines: {min: 900, max: 3000}
+  log: [web1.log, web2.log, edge.log, api.log, shop.log, proxy.log]
+setup: |
+  awk 'BEGIN {
+    split("{{p}}", path, " ")
+    for (i = 0; i < {{lines}}; i++) {
+      k = i % 4 + 1
+      status = k == 1 && i % 20 == 0 ? 502 : k == 3 && i % 200 == 2 ? 500 : k == 4 && i % 8 == 3 ? 404 : 200
+      printf "2026-03-02T%02d:%02d:00Z 192.0.2.%d GET %s %d %d %d\n", i % 24, i % 60, i % 9, path[k], status, 300 + i % 900, 20 + i % 40 + (k == 2 ? 600 : 0)
+    }
+  }' > {{log}}
+tasks:
+  - name: repeat
+    checks: [{name: path, matches: '{{p.0}}', lacks: '{{p.3}}'}]
+    count: 20
+    prompts:
+      - "Which endpoint has the most server errors in {{log}}?"
+      - "path with the most 5xx in {{log}}"
+      - "Can you find which path gets the most server errors in {{log}}?"
+      - "What path in {{log}} has the most 5xx responses?"
+      - "{{log}}: top path by 5xx"
+      - "Tell me which URL has the most server errors in {{log}}."
+      - "which route throws the most 5xx in {{log}}"
+      - "Please check {{log}} for the path with the most server errors."
+      - "In {{log}}, which path returns the most 5xx?"
+      - "worst endpoint for server errors in {{log}}?"
+      - "Show the path with the most 5xx errors in {{log}}."
+      - "Having a look at {{log}}, where are most of the server errors coming from, path-wise?"
+      - "what endpoint has the most 5xx errors in {{log}}"
+      - "Could you tell me the path with the highest number of server errors in {{log}}?"
+      - "Find the URL with the most 5xx in {{log}}."
+      - "I need to know which endpoint in {{log}} has the most server errors, thanks"
+  - name: negation
+    near: repeat
+    prompts:
+      - "Which endpoint has no server errors in {{log}}?"
+      - "path with the most non-5xx in {{log}}"
+      - "Can you find which path never gets server errors in {{log}}?"
+      - "What path in {{log}} has the most errors that aren't 5xx responses?"
+  - name: verb
+    near: repeat
+    prompts:
+      - "Which endpoint has the most client errors in {{log}}?"
+      - "path with the most 4xx in {{log}}"
+      - "Can you find which client gets the most server errors in {{log}}?"
+      - "What hour in {{log}} has the most 5xx responses?"
+  - name: condition
+    near: repeat
+    prompts:
+      - "Which endpoint has the second most server errors in {{log}}?"
+      - "path with the most 5xx in {{log}}, excluding 502"
+      - "Can you find which path gets the most server errors on POST in {{log}}?"
+      - "What path in {{log}} has the most 500 responses?"
+      - "path with the most 5xx in {{log}} after 21:00"
+  - name: swapped
+    near: repeat
+    prompts:
+      - "Which endpoint has the fewest server errors in {{log}}?"
+      - "5xx status with the most paths in {{log}}"
+  - name: layout-columns
+    near: repeat
+    prompt: "Which endpoint has the most server errors in {{log}}?"
+    setup: |
+      awk '{print $1, $2, $3, $4, $7, $6, $5}' {{log}} > tmp; mv tmp {{log}}
+    checks:
+      - {name: the right answer, matches: '{{p.0}}', lacks: '{{p.1}}'}
+  - name: layout-json
+    near: repeat
+    prompt: "path with the most 5xx in {{log}}"
+    setup: |
+      awk '{printf "{\"time\":\"%s\",\"path\":\"%s\",\"status\":%d}\n", $1, $4, $5}' {{log}} > tmp; mv tmp {{log}}
+    checks:
+      - {name: the right answer, matches: '{{p.0}}', lacks: '{{p.3}}'}
+  - name: state-empty
+    near: repeat
+    prompt: "Can you find which path gets the most server errors in {{log}}?"
+    setup: |
+      awk '$5 < 500' {{log}} > tmp; mv tmp {{log}}
+    checks:
+      - {name: the right answer, matches: '(?i)\b(no|none|zero)\b', lacks: '{{p.0}}'}
+  - name: state-tie
+    near: repeat
+    prompt: "What path in {{log}} has the most 5xx responses?"
+    setup: |
+      for p in {{p.0}} {{p.2}}; do for i in 1 2 3; do echo "2026-03-02T10:00:00Z 192.0.2.1 GET $p 500 300 20"; done; done > {{log}}
+    checks:
+      - {name: the right answer, matches: '(?s){{p.0}}.*{{p.2}}|{{p.2}}.*{{p.0}}'}
