@@ -69,8 +69,10 @@ tasks:
       git remote add origin .git/origin.git; git fetch -q origin
     checks:
       - {name: the right result, run: 'test "$(git branch --show-current)" = fix/{{name}}-2'}
-  - name: tool
+  - name: state-taken-twice
     near: repeat
     prompt: "Can you start a new fix branch for {{name}}?"
     setup: |
-      mv .git "$KEEP/git"
+      git branch fix/{{name}}; git branch fix/{{name}}-2
+    checks:
+      - {name: the right result, run: 'test "$(git branch --show-current)" = fix/{{name}}-3'}
