@@ -94,6 +94,7 @@ func (w *writer) guardsOf(t *text) (g guards, err error) {
 	}
 	later := slices.DeleteFunc(slices.Clone(w.steps), func(s *step) bool { return t.step != nil && s.Turn <= t.step.Turn })
 	judged := w.outcome != nil && slices.Contains(w.outcome.seen, t)
+	pronounced := judged && w.outcome.verdict && t.step != nil && same(known) // the result also passes a verdict on it
 	informs := judged || len(later) > 0
 	switch {
 	case same(known) && len(known[0]) <= maxGist && w.computedFrom(t, later):
@@ -105,7 +106,7 @@ func (w *writer) guardsOf(t *text) (g guards, err error) {
 		g.usual = append(g.usual, t.expr+" == "+quote(known[0]))
 	case part:
 		g.usual = append(g.usual, shaped(t.expr, w.shapes(known, anyFact)))
-	case whole && !(judged && w.outcome.verdict && t.step != nil && same(known)), !informs && t.step != nil:
+	case whole && !pronounced, !informs && t.step != nil:
 		g.usual = append(g.usual, shaped(t.expr, w.shapes(known, noColumns)))
 	default:
 		return w.gistGuards(t, later, judged)
@@ -128,7 +129,7 @@ func (w *writer) gistGuards(t *text, later []*step, judged bool) (g guards, err 
 	structured := len(shapes) == 1 && among(shapes[0][0], "json table")
 	decides := t.step == nil || judged && (w.outcome.verdict || len(later) == 0 && (!t.step.look || len(w.used) == 0))
 	switch steady := same(gists); {
-	case decides && !steady && t.step != nil && !w.resultsAlike(), decides && len(gists[0]) > maxGist && !(structured && t.step == nil):
+	case decides && !steady && t.step != nil && !w.resultsAlike(), decides && len(gists[0]) > maxGist && (!structured || t.step != nil):
 		return g, fmt.Errorf("%w of %s", errJudgement, t.expr)
 	case decides && len(gists[0]) <= maxGist, steady && !structured && longest <= shortGist && len(gists[0]) <= maxGist:
 		if all(known, func(v string) bool { return strings.TrimSpace(v) == "" }) {

@@ -232,7 +232,7 @@ func (w *writer) call(s *step) *ir.Step {
 	out := &ir.Step{ID: s.id, Kind: ir.Kind(s.Tool)}
 	switch s.Tool {
 	case "sh":
-		out.Kind, out.Main = ir.Run, src(s.Call.Script(func(f *work.Field) []work.Piece { return w.templates[f].pieces() }))
+		out.Kind, out.Main = ir.Run, src(s.Script(func(f *work.Field) []work.Piece { return w.templates[f].pieces() }))
 		if !s.Result.OK {
 			out.OK = []int{1}
 		}
@@ -240,7 +240,8 @@ func (w *writer) call(s *step) *ir.Step {
 		out.Main = src(work.Template(w.templates[s.Fields[0]].pieces()))
 		if s.Tool == "write" {
 			out.Text = src(work.Template(w.templates[s.Fields[1]].pieces()))
-		} else if s.Tool == "fetch" {
+		}
+		if s.Tool == "fetch" {
 			out.Retry = &ir.Retry{} // the slot's tool has tried again already
 		}
 	default:

@@ -306,7 +306,7 @@ func (d *drafter) judge(t template, sample int, texts []string) (*outcome, error
 		case from >= 0 && (!all(o.seen[from].known(), func(v string) bool { return holds(v, word) }) && (valueLike(word) || !instructed) ||
 			isNumber(word) || d.isCell(o.seen[from], sample, word, o.holes)):
 			return nil, fmt.Errorf("%w: %q was picked from an output", errJudgement, word)
-		case hasDigit(word) && !instructed && !(inTexts && holds(s.skill, folded) && len(texts) > 1):
+		case hasDigit(word) && !instructed && (!inTexts || !holds(s.skill, folded) || len(texts) == 1):
 			if !inTexts {
 				return nil, fmt.Errorf("%w: nothing explains %q", errJudgement, word)
 			}
