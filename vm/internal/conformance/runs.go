@@ -110,7 +110,7 @@ func (s *Suite) addRun(ctx context.Context, w writtenRun) error {
 	if c, err = c.record(ctx, module, follow(w.Calls)); err != nil {
 		return err
 	} else if len(c.Script) < len(w.Calls) {
-		return fmt.Errorf("made %d calls of %d, and gave %v", len(c.Script), len(w.Calls), c.Result.Error)
+		return fmt.Errorf("made %d calls of %d, and gave %s", len(c.Script), len(w.Calls), show(c.Result))
 	}
 	for _, name := range program.Code.Imports {
 		listed := func(c WithheldCase) bool { return c.Import == name }
@@ -149,14 +149,19 @@ func (w writtenRun) check(r *vm.Result) error {
 		return err
 	}
 	if r.Outcome != outcome || !reflect.DeepEqual(output, w.Output) {
-		return fmt.Errorf("got %s, %s, %v; want %s, %v", r.Outcome, r.Output, r.Error, outcome, w.Output)
+		return fmt.Errorf("got %s; want %s, %s", show(r), outcome, show(w.Output))
 	}
 	if got, want := r.Error, w.Error; want != nil && (got == nil || got.Code != want.Code ||
 		!strings.Contains(got.Message, want.Message) || !strings.Contains(got.Hint, want.Hint) ||
 		cmp.Or(want.Step, got.Step) != got.Step || cmp.Or(want.Fault, got.Fault) != got.Fault) {
-		return fmt.Errorf("got the error %#v, want %#v", got, want)
+		return fmt.Errorf("got the error %s, want %s", show(got), show(want))
 	}
 	return nil
+}
+
+func show(v any) []byte {
+	data, _ := json.Marshal(v) // all that is shown came from JSON
+	return data
 }
 
 // convert copies a value by way of JSON.
