@@ -31,7 +31,6 @@ const (
 	signatureFile = "signature.json"
 	programFile   = "program.wasm"
 	journalFile   = "journal.json"
-	evidenceFile  = "evidence.json"
 	blobFolder    = "blobs/"
 )
 
@@ -39,7 +38,7 @@ const (
 const (
 	maxArchive = 1 << 30
 	maxHeader  = 1 << 20
-	maxFile    = 256 << 20 // unpacked: the program, the journal or the evidence
+	maxFile    = 256 << 20 // unpacked: the program or the journal
 	maxBlobs   = 2 << 30   // unpacked, together
 	maxFiles   = 1000
 	maxEntries = 1_000_000
@@ -94,7 +93,7 @@ func limitFor(name string) int64 {
 	switch name {
 	case headerFile, signatureFile:
 		return maxHeader
-	case programFile, journalFile, evidenceFile:
+	case programFile, journalFile:
 		return maxFile
 	}
 	return maxBlobs

@@ -75,7 +75,7 @@ func Open(ctx context.Context, path string, o Options) (*Bundle, error) {
 }
 
 // Read checks every digest, the signature and the journal's chain, replays the
-// program, and derives the evidence again. It performs and unpacks nothing. A
+// program, and derives the evidence. It performs and unpacks nothing. A
 // bundle that was altered gives [ir.EReplayDiverged].
 func Read(ctx context.Context, r io.ReaderAt, size int64, o Options) (*Bundle, error) {
 	a, err := openArchive(r, size)
@@ -118,7 +118,7 @@ func Read(ctx context.Context, r io.ReaderAt, size int64, o Options) (*Bundle, e
 		return nil, err
 	}
 	b.Seal.Signer = signer
-	return b, a.checkEvidence(b.Attempt)
+	return b, nil
 }
 
 // Replay checks a run that is at hand, as [Read] checks one that was packed.
@@ -288,7 +288,7 @@ func (a *archive) readJournal() (journal vm.MemoryJournal, err error) {
 
 // checkFiles makes sure that the archive holds what the journal needs and nothing else.
 func (a *archive) checkFiles(blobs []string) error {
-	names := []string{programFile, journalFile, evidenceFile}
+	names := []string{programFile, journalFile}
 	for _, hash := range blobs {
 		names = append(names, blobFolder+hash)
 	}
@@ -308,18 +308,6 @@ func (a *archive) checkFiles(blobs []string) error {
 		if !known[name] {
 			return altered("%.100q is no part of the run", name)
 		}
-	}
-	return nil
-}
-
-// checkEvidence keeps a reader of evidence.json from being told what the journal does not say.
-func (a *archive) checkEvidence(derived *evidence.Attempt) error {
-	want, err := encode(derived)
-	if err != nil {
-		return altered("its journal gives no evidence: %v", err)
-	}
-	if sum := sha256.Sum256(want); hex.EncodeToString(sum[:]) != a.Files[evidenceFile] {
-		return altered("%s is not what the journal gives", evidenceFile)
 	}
 	return nil
 }

@@ -54,10 +54,6 @@ func Write(ctx context.Context, w io.Writer, src Source) (*Seal, error) {
 	if err := checkBudget(journal[0]); err != nil {
 		return nil, err
 	}
-	attempt, err := fromrun.Attempt(ctx, src.Program, &journal, src.Run)
-	if err != nil {
-		return nil, err
-	}
 	blobs, err := Blobs(ctx, src.Program, &journal)
 	if err != nil {
 		return nil, err
@@ -73,7 +69,6 @@ func Write(ctx context.Context, w io.Writer, src Source) (*Seal, error) {
 	}
 	p.add(programFile, bytes.NewReader(wasm))
 	p.addJSON(journalFile, journal)
-	p.addJSON(evidenceFile, attempt)
 	for _, hash := range blobs {
 		p.addBlob(src.Blobs, hash)
 	}
