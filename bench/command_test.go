@@ -241,6 +241,16 @@ func TestPlanCost(t *testing.T) {
 	}
 }
 
+func TestATaskCannotGrantItselfMore(t *testing.T) {
+	dir, _ := sorter(t)
+	for extra, skipped := range map[string]bool{"env: {A: b}": true, "grants: [fs:../.., sh]": true, "grants: [net:example.com]": true, "grants: [fs:., 'fs:~/x:ro', sh]": false} {
+		writeFiles(t, dir, map[string]string{"tasks.yaml": sortTasks + extra})
+		if _, said := svmBench(t, 0, dir, "--list"); strings.Contains(said, "add --trust") != skipped {
+			t.Errorf("%s gave %s", extra, said)
+		}
+	}
+}
+
 func TestEstimateAndCheck(t *testing.T) {
 	dir, model := sorter(t)
 	if _, said := svmBench(t, 0, dir); !strings.Contains(said, `"estimate":true`) || !strings.Contains(said, `"arm":"written"`) || model.requests.Load() != 0 {

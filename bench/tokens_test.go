@@ -56,7 +56,7 @@ func (b budget) regressions(r *report.Report) (faults []string) {
 // TestTokens replays the arms that svm's own code decides.
 func TestTokens(t *testing.T) {
 	t.Setenv("SVM_HOME", t.TempDir())
-	r, _ := svmBench(t, 0, "suite", "--replay=recordings", "--arms=derived,written", "--jobs=4", "--quiet")
+	r, _ := svmBench(t, 0, "suite", "--replay=recordings", "--arms=derived,written", "--trust", "--jobs=4", "--quiet")
 	if *update {
 		data, _ := json.MarshalIndent(budgetOf(r), "", " ")
 		if err := os.WriteFile(budgetFile, append(data, '\n'), 0o644); err != nil {

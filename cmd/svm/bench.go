@@ -27,6 +27,7 @@ type benchFlags struct {
 	record, judge, html               string
 	price                             []float64
 	list, check, writePlans, markdown bool
+	trust                             bool
 }
 
 func (a *app) benchCommand() *cobra.Command {
@@ -64,6 +65,7 @@ estimate. A benchmark that is cut short goes on when the command is repeated.`,
 	flags.BoolVar(&f.markdown, "markdown", false, "print the tables as Markdown")
 	flags.BoolVar(&f.Fresh, "fresh", false, "measure again what an interrupted benchmark had finished")
 	flags.BoolVar(&f.Keep, "keep", false, "keep each trial's folder")
+	flags.BoolVar(&f.trust, "trust", false, "also run tasks that set variables, or have grants beyond their own folders")
 	flags.BoolVar(&f.list, "list", false, "only list the tasks")
 	flags.BoolVar(&f.check, "check", false, "only build each task's fixtures, and see that its checks fail with nothing done")
 	flags.Lookup("price").DefValue = ""
@@ -76,6 +78,9 @@ estimate. A benchmark that is cut short goes on when the command is repeated.`,
 		}
 		if f.Tasks, err = task.Load(paths, f.only); err != nil {
 			return err
+		}
+		if !f.trust {
+			task.Distrust(f.Tasks)
 		}
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()

@@ -121,7 +121,7 @@ func (t *trial) warmth(ctx context.Context, s *series, before string) (*Warmth, 
 		for _, e := range trace.Events {
 			switch slot := e.Import == ir.ImportAgent || e.Import == ir.ImportAsk; {
 			case !slot || e.Kind == vm.EntryBegin:
-			case e.Kind != vm.EntryEnd || !strings.HasPrefix(e.By, "block:"):
+			case e.Kind != vm.EntryEnd || !strings.HasPrefix(e.By, vm.ByBlock):
 				others++
 			default:
 				byBlock++
@@ -131,10 +131,10 @@ func (t *trial) warmth(ctx context.Context, s *series, before string) (*Warmth, 
 	}
 	w.Hit = byBlock > 0 && others == 0
 	w.Acted = w.Acted || byBlock > 0 && t.fingerprint() != before
-	var listed struct{ Blocks []struct{ Standing string } }
+	var listed struct{ Blocks []struct{ State string } }
 	err := t.svm(ctx, &listed, "blocks")
 	for _, block := range listed.Blocks {
-		w.Promoted = w.Promoted || block.Standing == "promoted"
+		w.Promoted = w.Promoted || block.State == "promoted"
 	}
 	return w, err
 }

@@ -62,6 +62,15 @@ func Load(paths, patterns []string) ([]*Task, error) {
 	return slices.DeleteFunc(tasks, func(t *Task) bool { return len(patterns) > 0 && !slices.ContainsFunc(patterns, t.matches) }), nil
 }
 
+// Distrust skips the tasks that reach beyond their own folders, as a stranger's might.
+func Distrust(tasks []*Task) {
+	for _, t := range tasks {
+		if asked := t.Reach(); asked != nil && t.Skip == "" {
+			t.Skip = "it asks for " + strings.Join(asked, ", ") + "; read its file, and add --trust"
+		}
+	}
+}
+
 // Family is the first part of the ID, which the tasks of one file share.
 func (t *Task) Family() string {
 	family, _, _ := strings.Cut(t.ID, "/")

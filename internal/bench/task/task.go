@@ -109,6 +109,21 @@ func (t *Task) Request(declared func(input string) bool) string {
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
+// Reach returns what a task asks for beyond its own folders. Variables count, since
+// they reach svm's own process and say which of the machine's tools are shared.
+func (t *Task) Reach() (asked []string) {
+	for _, name := range slices.Sorted(maps.Keys(t.Env)) {
+		asked = append(asked, "the variable "+name)
+	}
+	for _, grant := range t.Grants {
+		kind, scope, _ := strings.Cut(grant, ":")
+		if kind != "sh" && (kind != "fs" || !filepath.IsLocal(strings.Replace(strings.TrimSuffix(scope, ":ro"), "~", ".", 1))) {
+			asked = append(asked, grant)
+		}
+	}
+	return asked
+}
+
 // Input returns an input as it would be typed.
 func (t *Task) Input(name string) string {
 	if text, ok := t.Inputs[name].(string); ok {
