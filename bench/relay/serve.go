@@ -47,11 +47,24 @@ func serve(args []string) error {
 	var conversations atomic.Int32
 	m.Open = func() chat.Client { return &conversation{folder: f, number: conversations.Add(1)} }
 	c.Arms, c.Models, c.Jobs = []string{*arm}, []*bench.Model{m}, len(c.Tasks)
-	c.Progress = func(r *bench.Result, done, total int) error {
-		fmt.Printf("%d/%d %s: success=%t tokens=%d trips=%d replayed=%t %s%s %s\n", done, total, r.Task, r.Success, r.Tokens(), r.RoundTrips, r.Replayed, r.Skipped, r.Trouble, r.Error)
-		return f.write("status", status{Left: total - done})
+	// The trials of a series go one at a time, so only one of them can be asking.
+	lanes, lane := map[string]int{}, map[string]string{}
+	for _, t := range c.Tasks {
+		if lane[t.ID] = t.ID; *arm == bench.Warm {
+			lane[t.ID] = t.Series
+		}
+		if *arm == bench.Warm || t.Near == "" {
+			lanes[lane[t.ID]]++
+		}
 	}
-	if err := f.write("status", status{Left: len(c.Tasks)}); err != nil {
+	c.Progress = func(r *bench.Result, done, total int) error {
+		fmt.Printf("%d/%d %s: success=%t tokens=%d trips=%d replayed=%t %s%s %s %+v\n", done, total, r.Task, r.Success, r.Tokens(), r.RoundTrips, r.Replayed, r.Skipped, r.Trouble, r.Error, r.Warmth)
+		if lanes[lane[r.Task]]--; lanes[lane[r.Task]] == 0 {
+			delete(lanes, lane[r.Task])
+		}
+		return f.write("status", status{Left: len(lanes)})
+	}
+	if err := f.write("status", status{Left: len(lanes)}); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
