@@ -172,7 +172,7 @@ func TestVerdicts(t *testing.T) {
 		{"done, out of order, done, kept, kept", test + "; " + lint + "; " + tag, end},
 		{"out of order, done, done, kept, kept", test, tag, lint, end},
 		{"done, done, unknown, kept, kept", lint, "go test ./x", tag, test, end},
-		{unsure, lint, "go test ./pkg", tag, end},
+		{unsure, lint, "go test -race ./pkg", tag, end},
 		{unsure, lint, "gotestsum", tag, end},
 		{unsure, lint, "if [ -d x ]; then " + test + "; fi", tag, end},
 		{unsure, lint, "user:<bash-input>" + test + "</bash-input>", tag, end},

@@ -30,7 +30,7 @@ var (
 	placeholder = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`<[A-Za-z][\w ./|-]*[\w]>|<\w>|\{\{? ?[A-Za-z][\w.-]* ?\}\}?|\[-*[A-Za-z][\w .|<>=-]*\]`)
 	})
-	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}|\$?` + hole + `|\.\.\.$|…`) })
+	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}|\$?` + hole + `|^\.\.\.$|…`) })
 )
 
 // needsOf returns what a script needs: its real commands or, if it has none, its plain ones.
