@@ -71,7 +71,7 @@ export function sleep(ms: number, signal: AbortSignal): Promise<void> {
 /** Returns undefined for a slot that the model leaves to the caller. */
 async function dispatch({ call, slot, linked }: Pending, effects: Effects, sitting: Sitting, signal: AbortSignal): Promise<End | undefined> {
   if (slot) {
-    const answer = await sitting.model?.(slot.slot(sitting.unattended), signal);
+    const answer = await sitting.model?.(slot.slot(call.key, sitting.unattended), signal);
     if (!answer) return undefined;
     // Slips of type are free for a caller and a person, and a model must not loop on that.
     const by = !answer.by || answer.by === "caller" || answer.by === "person" ? "model" : answer.by;

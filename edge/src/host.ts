@@ -44,7 +44,7 @@ export class Host implements Effects {
   constructor(program: Program, options: HostOptions) {
     const { caps = [], cwd = DEFAULT_CWD } = options;
     if (!isListOf(caps, isText)) throw new SvmError("E_USAGE", "caps must be a list of grants", { hint: 'such as ["fs:.", "net:example.com"]' });
-    this.cwd = absolute(cwd, "/");
+    this.cwd = cwd === DEFAULT_CWD ? cwd : absolute(cwd, "/");
     this.#program = program;
     this.#options = options;
     this.#grants = parseGrants(caps, this.cwd);

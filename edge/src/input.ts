@@ -10,16 +10,12 @@ const list = (names: string[]) => names.join(", ") || "none";
 /** Returns the operation that the input names. */
 export function checkInput(manifest: Manifest, input: Input): Operation {
   const { entry: name = "", inputs = {}, task = "", arguments: words = [], answers = {}, approve = [] } = input;
-  for (const [fits, rule] of [
-    [isText(name), "entry must be a string"],
-    [isText(task), "task must be a string"],
-    [isObject(inputs), "inputs must be an object"],
-    [isListOf(words, isText), "arguments must be a list of strings"],
-    [isListOf(approve, isText), "approve must be a list of step ids"],
-    [isObject(answers) && Object.values(answers).every(Array.isArray), "answers must hold a list for each step"],
-  ] as const) {
-    if (!fits) throw new SvmError("E_INPUT", rule);
-  }
+  demand(isText(name), "entry must be a string");
+  demand(isText(task), "task must be a string");
+  demand(isObject(inputs), "inputs must be an object");
+  demand(isListOf(words, isText), "arguments must be a list of strings");
+  demand(isListOf(approve, isText), "approve must be a list of step ids");
+  demand(isObject(answers) && Object.values(answers).every(Array.isArray), "answers must hold a list for each step");
   const entry = manifest.entries.find((candidate) => candidate.name === name);
   if (!entry) {
     const names = manifest.entries.map((candidate) => candidate.name).filter(Boolean);
@@ -33,6 +29,10 @@ export function checkInput(manifest: Manifest, input: Input): Operation {
   checkSteps(manifest, Object.keys(answers), "ask, agent or confirm", ["ask", "agent", "confirm"]);
   checkSteps(manifest, approve, "confirm", ["confirm"]);
   return entry;
+}
+
+function demand(fits: boolean, rule: string): void {
+  if (!fits) throw new SvmError("E_INPUT", rule);
 }
 
 function checkSteps(manifest: Manifest, ids: string[], what: string, kinds: string[]): void {

@@ -67,7 +67,7 @@ export class Instance {
   #runs = 0;
   #calls: Submitted[] = [];
   #callBytes = 0;
-  #globals?: [WebAssembly.Global, unknown][];
+  #globals: { global: WebAssembly.Global; value: unknown }[] = [];
 
   /** Instantiates a module with only the imports that `supplies` allows. It is the engine that refuses one which has others. */
   constructor(program: Program, supplies: (name: string) => boolean) {
@@ -101,7 +101,7 @@ export class Instance {
   remember(): Uint8Array | undefined {
     const globals = Object.values(this.#guest).filter((exported) => exported instanceof WebAssembly.Global);
     if (globals.length === 0) return undefined;
-    this.#globals = globals.map((global) => [global, global.value]);
+    this.#globals = globals.map((global) => ({ global, value: global.value }));
     return new Uint8Array(this.#guest.memory.buffer);
   }
 
@@ -111,7 +111,7 @@ export class Instance {
 
   /** Sets every exported global and every byte as they began, so that nothing of a run remains. */
   restore(initial: Uint8Array): void {
-    for (const [global, value] of this.#globals!) global.value = value;
+    for (const { global, value } of this.#globals) global.value = value;
     new Uint8Array(this.#guest.memory.buffer).fill(0, initial.length).set(initial);
     this.#calls = [];
     this.#callBytes = this.#runs = 0;
@@ -143,7 +143,8 @@ export class Instance {
       const status = this.#enter(() => guest.run(SLICE));
       if (status === WAITING || status === DONE) {
         const calls = this.#calls;
-        [this.#calls, this.#callBytes] = [[], 0];
+        this.#calls = [];
+        this.#callBytes = 0;
         return { calls, result: status === DONE ? this.#enter(() => this.#text(guest.outputPtr(), guest.outputLen())) : undefined };
       } else if (status === UNLINKED) {
         this.#enter(() => this.#submit(guest.callID(), this.#program.reached[guest.callImport()], guest.outputPtr(), guest.outputLen(), false));

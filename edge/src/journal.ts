@@ -68,7 +68,7 @@ export class Chain {
   readonly #journal?: Journal;
   #next = 0;
   #hash = "";
-  #unsaved: Unsealed[] = [];
+  readonly #unsaved: Unsealed[] = [];
 
   constructor(journal?: Journal) {
     this.#journal = journal;
@@ -97,10 +97,10 @@ export class Chain {
   }
 
   async save(): Promise<void> {
-    const [unsaved, durable] = [this.#unsaved, this.durable];
-    [this.#unsaved, this.durable] = [[], false];
-    if (unsaved.length === 0) return;
-    const entries = await seal(unsaved, this.#hash);
+    const { durable } = this;
+    this.durable = false;
+    if (this.#unsaved.length === 0) return;
+    const entries = await seal(this.#unsaved.splice(0), this.#hash);
     this.#hash = entries.at(-1)!.hash;
     try {
       await this.#journal!.append(entries, durable);

@@ -27,13 +27,14 @@ export function parse(text: string): unknown {
 
 /** Is JSON.stringify, but also takes {@link RawJSON} and bigints. */
 export function stringify(value: unknown): string {
+  if (typeof value !== "object") return typeof value === "bigint" ? String(value) : (JSON.stringify(value) ?? "null");
   if (value instanceof RawJSON) return value.text;
-  if (typeof value === "bigint") return String(value);
   if (Array.isArray(value)) return `[${value.map(stringify).join(",")}]`;
   if (!isObject(value) || typeof value.toJSON === "function") return JSON.stringify(value) ?? "null";
   let text = "";
   for (const key of Object.keys(value)) {
-    if (value[key] !== undefined) text += `${text && ","}${JSON.stringify(key)}:${stringify(value[key])}`;
+    const member = value[key];
+    if (member !== undefined) text += `${text && ","}${JSON.stringify(key)}:${stringify(member)}`;
   }
   return `{${text}}`;
 }
@@ -46,7 +47,7 @@ export function raw(text: string | undefined): RawJSON | undefined {
 export function members(text = ""): Map<string, string> {
   const parts = split(text, "{");
   const found = new Map<string, string>();
-  for (let i = 0; i < parts.length; i += 2) found.set(JSON.parse(parts[i]!), parts[i + 1]!);
+  for (let i = 0; i < parts.length; i += 2) found.set(parts[i]!.includes("\\") ? JSON.parse(parts[i]!) : parts[i]!.slice(1, -1), parts[i + 1]!);
   return found;
 }
 

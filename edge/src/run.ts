@@ -97,11 +97,14 @@ export class Run {
   async #admit(place: Place): Promise<Failure | undefined> {
     const { program, effects } = this.#state;
     const { wants = [] } = checkInput(program.manifest, this.#sitting);
-    const caps = [...new Set(wants.filter((want) => want.required && !effects.offers(want.import)).map((want) => want.cap))];
-    if (caps.length > 0) return { code: "E_CAP_MISSING", message: `the skill cannot run without ${caps}`, hint: `add ${caps} to the caps`, caps };
+    const lacking = wants.filter((want) => want.required && !effects.offers(want.import));
+    if (lacking.length > 0) {
+      const caps = [...new Set(lacking.map((want) => want.cap))];
+      return { code: "E_CAP_MISSING", message: `the skill cannot run without ${caps}`, hint: `add ${caps} to the caps`, caps };
+    }
     // The limits are journalled, so that a later release's defaults cannot change a replay.
     const { entry, inputs, task, arguments: words, answers, approve, fuel = DEFAULT_LIMITS.fuel, memory = DEFAULT_LIMITS.memory } = this.#sitting;
-    const input = { entry, inputs, task, arguments: words, ...place, answers, approve, fuel, memory };
+    const input = { entry, inputs, task, arguments: words, cwd: place.cwd, skill_dir: place.skill_dir, answers, approve, fuel, memory };
     const text = stringify(input);
     this.#chain.add("start", 0, this.#sitting.journal ? `{"version":${JOURNAL_VERSION},"program":"${await this.#state.identify(memory)}","input":${text}}` : "");
     await this.#state.startGuest(text, { fuel, memory });

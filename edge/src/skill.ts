@@ -22,6 +22,10 @@ export async function load(wasm: WebAssembly.Module | BufferSource): Promise<Ski
   }
 }
 
+function checkLimit(name: string, limit: number | undefined, most: number): void {
+  if (limit !== undefined && !(Number.isInteger(limit) && limit >= 1 && limit <= most)) throw new SvmError("E_USAGE", `${name} must be a whole number from 1 to ${most}`);
+}
+
 /** A loaded module. Any number of runs may use it at once. */
 export class Skill {
   readonly #program: Program;
@@ -72,10 +76,8 @@ export class Skill {
   }
 
   async #with(options: RunOptions, use: (run: Run, cwd: string) => Promise<Result>): Promise<Result> {
-    for (const [name, most] of [["fuel", Number.MAX_SAFE_INTEGER], ["memory", 2 ** 31]] as const) {
-      const limit = options[name] ?? 1;
-      if (!Number.isInteger(limit) || limit < 1 || limit > most) throw new SvmError("E_USAGE", `${name} must be a whole number from 1 to ${most}`);
-    }
+    checkLimit("fuel", options.fuel, Number.MAX_SAFE_INTEGER);
+    checkLimit("memory", options.memory, 2 ** 31);
     const host = new Host(this.#program, options);
     const run = new Run(this.#pool, options.effects?.(host) ?? host, options);
     try {

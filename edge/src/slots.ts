@@ -61,9 +61,9 @@ export class Conversation {
   }
 
   /** Returns the slot as a model is given it. */
-  slot(unattended?: boolean): Slot {
+  slot(key: string, unattended?: boolean): Slot {
     const tools = unattended ? this.#unaided : this.#tools;
-    return { kind: this.kind, step: this.#step, rules: this.#rules, prompt: this.#prompt, schema: this.schema ?? {}, tools, turns: [...this.turns] };
+    return { kind: this.kind, step: this.#step, key, rules: this.#rules, prompt: this.#prompt, schema: this.schema ?? {}, tools, turns: [...this.turns] };
   }
 
   /** Returns the slot as a caller is given it, who can ask its user itself. */

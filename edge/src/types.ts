@@ -103,6 +103,8 @@ export interface ToolResult {
 export interface Slot {
   kind: "ask" | "agent" | "confirm";
   step: string;
+  /** Step path, iteration and attempt, which tell apart the slots of one step. */
+  key: string;
   /** The same for every slot of the skill. */
   rules: string;
   prompt: string;

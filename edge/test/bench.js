@@ -5,42 +5,53 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { build, deploy, TOKEN, workerd } from "./support.js";
 
-const [WARM_UP, REQUESTS, TURN] = [5000, 10_000, 20];
+const [WARM_UP, REQUESTS, TURN] = [3000, 3000, 20];
 const body = JSON.stringify({ inputs: { numbers: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10] } });
-const request = `POST /runs HTTP/1.1\r\nhost: worker\r\nauthorization: Bearer ${TOKEN}\r\ncontent-length: ${body.length}\r\n\r\n${body}`;
+const authorization = `Bearer ${TOKEN}`;
 
 const cleanUps = [];
 const t = { after: (cleanUp) => cleanUps.unshift(cleanUp) };
 
-/** A bare socket, since the time of an HTTP client would be added to both and flatter the ratio. */
-async function client({ url }, expected) {
-  const socket = connect(Number(new URL(url).port), "127.0.0.1").setNoDelay().setEncoding("utf8");
-  t.after(() => socket.destroy());
-  await once(socket, "connect");
-  let heard, done;
-  socket.on("data", (chunk) => (heard += chunk).endsWith("}") && done()).on("close", () => done?.());
-  return async () => {
-    const began = performance.now();
-    heard = "";
-    await new Promise((resolve, reject) => ((done = resolve), socket.write(request, (error) => error && reject(error))));
-    if (!heard.includes(expected)) throw new Error(`the worker said: ${heard}`);
-    return (performance.now() - began) * 1000;
-  };
+/** Each returns a function that sends the request. A client's own time counts on both sides, so the bare socket is the stricter test. */
+const clients = {
+  async socket(url) {
+    const request = `POST /runs HTTP/1.1\r\nhost: worker\r\nauthorization: ${authorization}\r\ncontent-length: ${body.length}\r\n\r\n${body}`;
+    const socket = connect(Number(new URL(url).port), "127.0.0.1").setNoDelay().setEncoding("utf8");
+    t.after(() => socket.destroy());
+    await once(socket, "connect");
+    let heard, done;
+    socket.on("data", (chunk) => (heard += chunk).endsWith("}") && done(heard)).on("close", () => done?.(heard));
+    return () => new Promise((resolve, reject) => {
+      [heard, done] = ["", resolve];
+      socket.write(request, (error) => error && reject(error));
+    });
+  },
+  fetch: (url) => async () => (await fetch(`${url}/runs`, { method: "POST", headers: { authorization }, body })).text(),
+};
+
+async function medians(client, workers) {
+  const sides = await Promise.all(workers.map(async ({ url, expected }) => ({ send: await client(url), expected, times: [] })));
+  for (let sent = 0; sent < WARM_UP + REQUESTS; sent += TURN) {
+    for (const { send, expected, times } of sides) {
+      for (let i = 0; i < TURN; i++) {
+        const began = performance.now();
+        const response = await send();
+        times.push((performance.now() - began) * 1000);
+        if (!response.includes(expected)) throw new Error(`the worker said: ${response}`);
+      }
+    }
+  }
+  return sides.map(({ times }) => times.slice(WARM_UP).sort((a, b) => a - b)[REQUESTS / 2]);
 }
 
 try {
-  const workers = [await workerd(t, { script: 'export default { fetch: () => new Response("{}") };' }), await deploy(t, build("sum", "--target=worker"))];
-  const clients = [await client(workers[0], "{}"), await client(workers[1], '"total":55')];
-  const times = clients.map(() => []);
-  for (let sent = 0; sent < WARM_UP + REQUESTS; sent += TURN) {
-    for (const [n, send] of clients.entries()) {
-      for (let i = 0; i < TURN; i++) times[n].push(await send());
-    }
-  }
-  const [empty, skill] = times.map((all) => all.slice(WARM_UP).sort((a, b) => a - b));
-  for (const percentile of [10, 50, 90]) {
-    const [base, time] = [empty, skill].map((sorted) => sorted[(REQUESTS * percentile) / 100]);
-    console.log(`percentile ${percentile}: empty ${base.toFixed(0)} µs, skill ${time.toFixed(0)} µs, ratio ${(time / base).toFixed(2)}`);
+  const workers = [
+    { ...(await workerd(t, { script: 'export default { fetch: () => new Response("{}") };' })), expected: "{}" },
+    { ...(await deploy(t, build("sum", "--target=worker"))), expected: '"total":55' },
+  ];
+  for (const [name, client] of Object.entries(clients)) {
+    const [empty, skill] = await medians(client, workers);
+    console.log(`by ${name}: median ${empty.toFixed(0)} µs empty, ${skill.toFixed(0)} µs with the skill, ratio ${(skill / empty).toFixed(2)}`);
   }
 } finally {
   for (const cleanUp of cleanUps) await cleanUp();

@@ -53,16 +53,25 @@ async function machine(c, module) {
   }
 }
 
+function latch() {
+  let open;
+  return { promise: new Promise((resolve) => (open = resolve)), open };
+}
+
 async function runs(c, module, written) {
   const program = new Program(module);
   const values = items(written.get("script")).map((answer) => raw(members(answer).get("value")) ?? null);
+  const settled = new Map(c.script.map(({ id }) => [id, latch()]));
   const journal = new MemoryJournal();
+  journal.append = (entries) => {
+    MemoryJournal.prototype.append.call(journal, entries);
+    for (const { kind, call } of entries) if (kind !== "begin") settled.get(call)?.open();
+  };
   const answer = async (test) => {
     const n = c.script.findIndex((scripted) => !scripted.given && test(scripted));
     if (n < 0) throw new Error("the script has no such call");
     c.script[n].given = true;
-    const journalled = () => n === 0 || journal.entries().some((e) => e.call === c.script[n - 1].id && e.kind !== "begin");
-    for (let tries = 0; !journalled() && tries < 2000; tries++) await new Promise((resume) => setTimeout(resume, 1));
+    await settled.get(c.script[n - 1]?.id)?.promise;
     if (c.script[n].error) throw thrown(c.script[n].error);
     return values[n];
   };
@@ -70,12 +79,12 @@ async function runs(c, module, written) {
     offers: (name) => !c.lacks.includes(name),
     perform: (call) => answer(({ id, key, import: name }) => id === call.id && key === call.key && name === call.import),
   };
-  // A model is not told the call's id, but the journal has it by then.
-  const begunBy = (step) => journal.entries().filter((e) => e.kind === "begin" && program.step(JSON.parse(e.body).call.step).id === step).map((e) => e.call);
-  const model = async (slot) => ({ by: "script", value: await answer((scripted) => scripted.import === `svm:model.${slot.kind}` && begunBy(slot.step).includes(scripted.id)) });
+  const model = async (slot) => ({ by: "script", value: await answer(({ key, import: name }) => key === slot.key && name === `svm:model.${slot.kind}`) });
   const exact = (name, read) => Object.fromEntries(Array.from(members(members(written.get("input")).get(name)), ([key, text]) => [key, read(text)]));
   const input = { ...c.input, inputs: exact("inputs", raw), answers: exact("answers", (list) => items(list).map(raw)) };
-  const result = await new Run(new Pool(program), effects, { ...input, journal, model: c.caller ? undefined : model }).proceed({ cwd: c.input.cwd, skill_dir: c.input.skill_dir });
+  // A host that leaves the script would otherwise wait for ever.
+  const signal = AbortSignal.timeout(60_000);
+  const result = await new Run(new Pool(program), effects, { ...input, journal, signal, model: c.caller ? undefined : model }).proceed(c.input);
 
   const gist = ({ outcome, error, request, usage }) => [outcome, error?.code, error?.step, error?.fault, request?.id, request?.kind, request?.prompt, request?.tools, usage];
   const want = [gist(c.result), raw(members(written.get("result")).get("output")).text];

@@ -40,6 +40,11 @@ export function report(run: string | null, { outcome, outputJSON, request, error
   return json({ run, outcome, output: new RawJSON(outputJSON), request, error, usage }, unheeded ? STATUSES[error.code] : 200);
 }
 
+/** Returns the parts of a request's path. Its URL is already in normal form, so it need not be parsed again. */
+export function routeOf({ url }: Request): string[] {
+  return url.split("?", 1)[0]!.split("/").slice(3);
+}
+
 export async function readBytes(request: Request): Promise<Bytes> {
   // Reading a body whole is much the quicker, and safe where its length is known.
   const small = Number(request.headers.get("content-length") ?? Infinity) <= MAX_BODY;
@@ -75,7 +80,9 @@ export class Body {
   /** Returns an object with `read` applied to the text of each member. Anything else is left for the run to refuse. */
   each(name: string, read: (text: string) => unknown): unknown {
     if (!isObject(this.values[name])) return this.values[name] ?? undefined;
-    return Object.fromEntries(Array.from(members(this.#written.get(name)), ([key, text]) => [key, read(text)]));
+    const object = this.values[name];
+    members(this.#written.get(name)).forEach((text, key) => (object[key] = read(text)));
+    return object;
   }
 }
 
@@ -90,7 +97,9 @@ export interface Start {
 export function readStart(text: string): Start {
   const body = new Body(text, ["entry", "inputs", "task", "arguments", "answers", "approve", "files", "run", "unattended"]);
   const value = (name: string) => body.values[name] ?? undefined;
-  const [run, files = {}, unattended = false] = ["run", "files", "unattended"].map(value);
+  const run = value("run");
+  const files = value("files") ?? {};
+  const unattended = value("unattended") ?? false;
   if (!isObject(files) || !Object.values(files).every((file) => typeof file === "string")) throw new SvmError("E_INPUT", "files must hold a string for each path");
   if (typeof unattended !== "boolean") throw new SvmError("E_INPUT", "unattended must be true or false");
   const input = {

@@ -9,7 +9,7 @@ import { parse } from "../json.ts";
 import { absolute, short, within } from "../paths.ts";
 import type { RunOptions } from "../skill.ts";
 import type { Input, Reply, Result } from "../types.ts";
-import { Body, type Env, failed, json, readBytes, readStart, readText, refuse, report } from "./http.ts";
+import { Body, type Env, failed, json, readBytes, readStart, readText, refuse, report, routeOf } from "./http.ts";
 import type { Service } from "./service.ts";
 import { type ObjectStorage, RunStorage } from "./storage.ts";
 
@@ -43,8 +43,7 @@ export class RunObject {
   }
 
   async fetch(request: Request): Promise<Response> {
-    const { pathname, searchParams } = new URL(request.url);
-    const [, , run = "", action = "", ...rest] = pathname.split("/");
+    const [, run = "", action = "", ...rest] = routeOf(request);
     const route = `${request.method} ${action}`;
     try {
       if (route === "POST start") return await this.#start(run, await request.json());
@@ -57,7 +56,7 @@ export class RunObject {
         case "GET ":
           return this.#sitting ? json({ run, outcome: "running" }) : report(run, await this.#service.skill.replay(this.#options()));
         case "GET events":
-          return this.#events(request.headers.get("last-event-id") ?? searchParams.get("after"));
+          return this.#events(request.headers.get("last-event-id") ?? new URL(request.url).searchParams.get("after"));
         case "GET journal":
           return json([...this.#storage.entries()]);
         case "POST resume":

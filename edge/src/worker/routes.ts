@@ -5,7 +5,7 @@ import { SvmError } from "../errors.ts";
 import { MemoryFiles } from "../files.ts";
 import { type Entry, MemoryJournal } from "../journal.ts";
 import { isObject } from "../json.ts";
-import { type Env, failed, json, readStart, readText, refuse, report, runID, type Start } from "./http.ts";
+import { type Env, failed, json, readStart, readText, refuse, report, routeOf, runID, type Start } from "./http.ts";
 import type { Handover } from "./object.ts";
 import type { Service } from "./service.ts";
 
@@ -18,20 +18,21 @@ const RUN_ROUTES = new Map([
 ]);
 
 export async function route(service: Service, request: Request, env: Env): Promise<Response> {
-  const tokens = [env.SVM_TOKEN ?? "", env.SVM_APPROVER_TOKEN || env.SVM_TOKEN || ""].map((token) => String(token).trim());
-  if (tokens.some((token) => token.length < MIN_TOKEN)) {
+  const token = String(env.SVM_TOKEN ?? "").trim();
+  const approverToken = String(env.SVM_APPROVER_TOKEN || token).trim();
+  if (token.length < MIN_TOKEN || approverToken.length < MIN_TOKEN) {
     return refuse(503, "E_USAGE", `the worker's tokens must be set, and at least ${MIN_TOKEN} characters long`, "run: npx wrangler secret put SVM_TOKEN");
   }
   const given = /^Bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1] ?? "";
-  const [isCaller, isApprover] = tokens.map((token) => matches(given, token));
-  if (!isCaller && !isApprover) {
+  const isApprover = matches(given, approverToken);
+  if (!isApprover && !matches(given, token)) {
     const response = refuse(401, "E_DENIED", "the request has no valid token", "send the header Authorization: Bearer TOKEN");
     response.headers.set("www-authenticate", "Bearer");
     return response;
   }
   const forbidden = () => refuse(403, "E_DENIED", "only the approver's token can decide for a person", "send SVM_APPROVER_TOKEN");
   try {
-    const [, top, id, action = "", ...rest] = new URL(request.url).pathname.split("/");
+    const [top, id, action = "", ...rest] = routeOf(request);
     if (request.method === "GET" && !top && !id) {
       const { name, description, entries } = service.skill.manifest;
       return json({ name, description, entries, imports: service.skill.imports, caps: service.settings.caps ?? [] });
@@ -94,12 +95,13 @@ async function begin(service: Service, env: Env, start: Start, text: string): Pr
   const given = new Map(files.files);
   let result;
   try {
-    result = await service.skill.run({ ...service.options(env), ...start.input, unattended: start.unattended, files, journal });
+    result = await service.skill.run(Object.assign({ unattended: start.unattended, files, journal }, service.options(env), start.input));
   } catch (error) {
     if (!journal?.outgrown) throw error;
     return handOver(crypto.randomUUID(), journal.entries(), true);
   }
-  const entries = journal?.entries() ?? [];
+  if (!journal) return report(null, result);
+  const entries = journal.entries();
   const keep = result.outcome === "waiting" || result.outcome === "blocked" || [...files.files].some(([path, data]) => given.get(path) !== data);
   if (!keep || entries.length === 0) return report(null, result);
   const run = crypto.randomUUID();
