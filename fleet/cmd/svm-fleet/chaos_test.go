@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -25,6 +26,7 @@ import (
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/internal/testenv"
+	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
 
@@ -48,6 +50,8 @@ type depot struct {
 	client *remote.Client
 	local  *runner.Runner
 	skill  *runner.Skill
+
+	skipped, retried atomic.Int64
 }
 
 func newDepot(r *rig) *depot {
@@ -57,41 +61,67 @@ func newDepot(r *rig) *depot {
 	return d
 }
 
-func (d *depot) submit(c remote.Client, n int) (*runner.Report, error) {
+func (d *depot) submit(n int) (*runner.Report, error) {
 	start := runner.Start{Run: strconv.Itoa(n), Caps: []string{"fs:.", "sh", d.witness.grant}}
 	start.Cwd, start.Inputs = d.dir, must(parseInputs([]string{fmt.Sprint("n=", n)}, d.skill.Entry("")))
-	return c.Exec(d.Context(), remote.Submission{Start: start, Local: d.local, Skill: d.skill})
+	return d.client.Exec(d.Context(), remote.Submission{Start: start, Local: d.local, Skill: d.skill})
+}
+
+// lastingServer keeps its database in a file, which outlives a kill without being synced.
+func lastingServer(t testing.TB) *server {
+	return newServer(t, "--db-filename", filepath.Join(t.TempDir(), "temporal.db"), "--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=OFF")
 }
 
 // each calls do for 0 to n-1, some at a time.
-func each(t testing.TB, n, atOnce int, do func(int) error) {
-	t.Helper()
+func each(n, atOnce int, do func(int) error) error {
 	var group errgroup.Group
 	group.SetLimit(atOnce)
 	for i := range n {
 		group.Go(func() error { return do(i) })
 	}
-	if err := group.Wait(); err != nil {
-		t.Fatal(err)
+	return group.Wait()
+}
+
+// deliver sees one run through. Where svm calls a request uncertain, it does as a
+// person would: it asks the other side whether the request came, and says skip or retry.
+func (d *depot) deliver(n int) error {
+	id := strconv.Itoa(n)
+	for report, err := d.submit(n); ; {
+		switch {
+		case err != nil && ir.AsError(err, "").Code == ir.EStore && d.Context().Err() == nil:
+			d.Logf("run %d: %v", n, err)
+			time.Sleep(time.Second)
+			report, err = d.submit(n) // the server was away, and the same command goes on
+		case err != nil:
+			return err
+		case report.Request != nil && report.Request.Kind == vm.KindUncertain:
+			decision, count := vm.Retry, &d.retried
+			if d.witness.count("/"+id+"/"+report.Request.Step) > 0 {
+				decision, count = vm.Skip, &d.skipped
+			}
+			count.Add(1)
+			report, err = d.client.Approve(d.Context(), id, runner.Approval{Request: report.Request.ID, Decision: decision})
+		case report.Outcome != vm.Done || string(report.Output) != fmt.Sprintf(`"parcel %d"`, n):
+			return fmt.Errorf("run %d ended so: %s", n, must(json.Marshal(report)))
+		default:
+			return nil
+		}
 	}
 }
 
-// TestChaos kills workers and the server while runs are under way. Where svm
-// calls a request uncertain, the test does as a person would: it asks the other
-// side whether the request came, and says skip or retry.
+// TestChaos kills workers and the server while runs are under way.
 func TestChaos(t *testing.T) {
 	testenv.Need(t, "temporal")
 	t.Parallel()
-	s := newServer(t, "--db-filename", filepath.Join(t.TempDir(), "temporal.db"))
+	s := lastingServer(t)
 	defer func() { s.kill() }()
 	d, n, began := newDepot(rigOn(t, s)), *runs, time.Now()
 	d.witness.delay = 100 * time.Millisecond
-	detached := *d.client
-	detached.Detach = true
-	each(t, n, 8, func(i int) error { _, err := d.submit(detached, i); return err })
-
-	flags := []string{"--lease=5s", "--max-runs=" + strconv.Itoa(min(n/8+1, 16))}
+	flags := []string{"--lease=8s", "--max-runs=8"}
 	workers := []*process{d.worker(flags...), d.worker(flags...), d.worker(flags...)}
+	delivered := make(chan error, 1)
+	go func() { delivered <- each(n, min(n/2, 24), d.deliver) }()
+
 	requests := func() (total int) {
 		for i := range n {
 			total += d.witness.count(fmt.Sprintf("/%d/reserve", i)) + d.witness.count(fmt.Sprintf("/%d/ship", i))
@@ -99,13 +129,13 @@ func TestChaos(t *testing.T) {
 		return total
 	}
 	// Blows are spaced by progress, so that they land among the runs on a machine of any speed.
-	blows, random, kills, restarts := max(n/40, 4), rand.New(rand.NewPCG(1, 2)), 0, 0
+	blows, random, kills, restarts := max(n/80, 3), rand.New(rand.NewPCG(1, 2)), 0, 0
 	for blow := 1; blow <= blows; blow++ {
-		for due := blow * 2 * n / (blows + 2); requests() < due; {
-			before := requests()
-			eventually(t, "the runs go on", func() bool { return requests() > before })
+		for due, seen := blow*2*n/(blows+2), requests(); seen < due; seen = requests() {
+			eventually(t, "the runs go on", func() bool { return requests() > seen })
 		}
-		if blow%8 == 2 {
+		t.Logf("%v: blow %d of %d, after %d requests", time.Since(began).Round(time.Second), blow, blows, requests())
+		if blow%6 == 2 {
 			s.kill()
 			s.start(t)
 			restarts++
@@ -117,25 +147,9 @@ func TestChaos(t *testing.T) {
 		kills++
 	}
 
-	var skipped, retried atomic.Int64
-	eventually(t, "the server answers", func() bool { return d.completed() >= 0 })
-	each(t, n, 16, func(i int) error {
-		id := strconv.Itoa(i)
-		report, err := d.client.Resume(t.Context(), id, runner.Answer{})
-		for err == nil && report.Request != nil && report.Request.Kind == vm.KindUncertain {
-			decision, count := vm.Retry, &retried
-			if d.witness.count("/"+id+"/"+report.Request.Step) > 0 {
-				decision, count = vm.Skip, &skipped
-			}
-			count.Add(1)
-			report, err = d.client.Approve(t.Context(), id, runner.Approval{Request: report.Request.ID, Decision: decision})
-		}
-		// The report of a finished run comes from replaying its journal, chain and all.
-		if err == nil && (report.Outcome != vm.Done || string(report.Output) != fmt.Sprintf(`"parcel %d"`, i)) {
-			err = fmt.Errorf("run %d is %s with %s: %v", i, report.Outcome, report.Output, report.Error) //nolint:errorlint // it may be nil
-		}
-		return err
-	})
+	if err := <-delivered; err != nil {
+		t.Fatal(err)
+	}
 	for i := range n {
 		for _, step := range []string{"reserve", "ship"} {
 			path := fmt.Sprintf("/%d/%s", i, step)
@@ -145,7 +159,7 @@ func TestChaos(t *testing.T) {
 	eventually(t, "every workflow is complete", func() bool { return d.completed() == n })
 	d.equal("runs listed", len(must(d.client.Runs(t.Context(), store.Filter{}))), n)
 	t.Logf("%d runs in %v; %d workers killed, %d server restarts; %d requests seen; uncertain: %d skipped, %d retried",
-		n, time.Since(began).Round(time.Second), kills, restarts, requests(), skipped.Load(), retried.Load())
+		n, time.Since(began).Round(time.Second), kills, restarts, requests(), d.skipped.Load(), d.retried.Load())
 }
 
 // cpu returns the processor time of a process and of the children that it has waited for.
@@ -171,15 +185,15 @@ func folderSize(dir string) (files, bytes int64) {
 // BenchmarkRun measures what one run of parcel costs each part of a fleet, with 16 under way at once.
 func BenchmarkRun(b *testing.B) {
 	testenv.Need(b, "temporal")
-	s := newServer(b, "--db-filename", filepath.Join(b.TempDir(), "temporal.db"))
+	s := lastingServer(b)
 	defer s.kill()
 	d := newDepot(rigOn(b, s))
 	worker := d.worker("--max-runs=16")
-	must(d.submit(*d.client, -1)) // the program is stored and compiled once
+	must(d.submit(b.N)) // the program is stored and compiled once
 	files, bytes := folderSize(d.blobs)
 	workerBefore, serverBefore := worker.cpu(), s.cpu()
 	b.ResetTimer()
-	each(b, b.N, 16, func(i int) error { _, err := d.submit(*d.client, i); return err })
+	check(each(b.N, 16, d.deliver))
 	b.StopTimer()
 	report := func(unit string, total int64) { b.ReportMetric(float64(total)/float64(b.N), unit+"/run") }
 	report("worker-ms", (worker.cpu() - workerBefore).Milliseconds())

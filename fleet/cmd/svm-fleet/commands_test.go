@@ -303,8 +303,8 @@ func TestSVMLinksNoneOfTheFleet(t *testing.T) {
 
 func TestEveryFlagIsDocumented(t *testing.T) {
 	var docs []byte
-	for _, page := range []string{"fleet.md", "commands.md"} {
-		docs = append(docs, must(os.ReadFile("../../../docs/"+page))...)
+	for _, page := range must(filepath.Glob("../../../docs/*.md")) {
+		docs = append(docs, must(os.ReadFile(page))...)
 	}
 	root := new(app).rootCommand()
 	for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {

@@ -68,16 +68,16 @@ func TestEffectThatNeverStartedIsNotUncertainAndCannotStartLate(t *testing.T) {
 	r.worker(shortLease)
 	r.equal("output", string(r.fleet(0, "resume", id).Output), `"before after"`)
 
-	frozen.signal(syscall.SIGCONT)
-	r.awaitNoRuns()
+	r.thaw(frozen)
 	r.equal("requests", r.witness.count("/send"), 1)
 	r.equal("replay", r.verified(id).Outcome, vm.Done)
 }
 
-// awaitNoRuns waits until the first worker has cleared its copies.
-func (r *rig) awaitNoRuns() {
+// thaw lets a frozen worker go on, until it has given up the run that it held.
+func (r *rig) thaw(worker *process) {
 	r.Helper()
-	eventually(r, "the worker lets go of the run", func() bool { return len(must(os.ReadDir(filepath.Join(r.root, "active", "runs")))) == 0 })
+	worker.signal(syscall.SIGCONT)
+	eventually(r, "the worker lets go of the run", func() bool { return worker.said("left a run") })
 }
 
 // A frozen worker's script goes on writing, at the very path that its successor uses.
@@ -101,8 +101,7 @@ output: last.stdout
 	r.worker(shortLease)
 	r.equal("kind", r.fleet(4, "resume", id).Request.Kind, vm.KindUncertain)
 	r.fleet(4, "approve", id, "--skip")
-	frozen.signal(syscall.SIGCONT)
-	r.awaitNoRuns()
+	r.thaw(frozen)
 	r.equal("output", string(r.fleet(0, "approve", id).Output), `"before "`)
 	r.equal("requests", r.witness.count("/send"), 1)
 }

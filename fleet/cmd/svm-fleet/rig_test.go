@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -24,6 +25,7 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
@@ -119,14 +121,26 @@ func newServer(t testing.TB, flags ...string) *server {
 	port := freePort()
 	s := &server{address: "127.0.0.1:" + port}
 	s.args = append([]string{"temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--log-level", "error"}, flags...)
+	// It has one connection to its database, for which its own hundreds of workers would queue past their deadlines.
+	for _, setting := range []string{
+		"history.transferProcessorSchedulerWorkerCount=8", "history.timerProcessorSchedulerWorkerCount=4", "history.visibilityProcessorSchedulerWorkerCount=2",
+		"matching.numTaskqueueReadPartitions=1", "matching.numTaskqueueWritePartitions=1",
+	} {
+		s.args = append(s.args, "--dynamic-config-value", setting)
+	}
 	s.client = must(client.NewLazyClient(client.Options{HostPort: s.address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))}))
 	s.start(t)
 	return s
 }
 
 func (s *server) start(t testing.TB) {
-	s.process = spawn([]string{"HOME=" + scratch, "TEMPORAL_VERSION_CHECK_DISABLED=true"}, s.args...)
-	eventually(t, "the server is up", func() bool { return s.said(s.address) || s.said("localhost:") })
+	s.process = spawn([]string{"HOME=" + scratch, "TEMPORAL_VERSION_CHECK_DISABLED=true", "GOGC=400"}, s.args...)
+	eventually(t, "the server is up", func() bool {
+		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+		defer cancel()
+		_, err := s.client.DescribeWorkflowExecution(ctx, "none", "") // which needs the namespace and its history service
+		return errors.As(err, new(*serviceerror.NotFound))
+	})
 }
 
 var shared struct {

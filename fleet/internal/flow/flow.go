@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 )
@@ -186,8 +185,8 @@ func (r *run) perform(ctx workflow.Context, at Position, call Call) {
 	step := Step{Run: r.id, Turn: at.Turn, Call: call.ID}
 	err := r.start(ctx, first, at.Holder, call.Label, step).Get(ctx, &p)
 	// Silence may be the server's own absence, and the holder may well have the
-	// result. It is asked until it says that it has not, or fails to pick up.
-	for ask := err != nil && !isGone(err); ask; ask = fellSilent(err) {
+	// result. It is asked only once more: a frozen worker's open polls still take tasks.
+	if refusal := (*temporal.ApplicationError)(nil); err != nil && (!errors.As(err, &refusal) || refusal.Type() != Gone) {
 		err = r.start(ctx, second, at.Holder, call.Label, step).Get(ctx, &p)
 	}
 	if at.Turn != r.Turn {
@@ -197,15 +196,4 @@ func (r *run) perform(ctx workflow.Context, at Position, call Call) {
 	if r.changed = true; err != nil || r.move(ctx, p) != nil {
 		r.lost = r.Position.Stop == nil
 	}
-}
-
-func isGone(err error) bool {
-	var refusal *temporal.ApplicationError
-	return errors.As(err, &refusal) && refusal.Type() == Gone
-}
-
-// fellSilent reports whether an activity was picked up, and then not heard from.
-func fellSilent(err error) bool {
-	var timeout *temporal.TimeoutError
-	return errors.As(err, &timeout) && timeout.TimeoutType() == enums.TIMEOUT_TYPE_HEARTBEAT
 }

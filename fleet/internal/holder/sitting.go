@@ -63,7 +63,9 @@ func (h *holder) begin(task flow.Task, before *sitting) *sitting {
 		if before != nil {
 			s.desk = before.vacate(task.State)
 		}
-		s.failure = s.run()
+		if s.failure = s.run(); s.wasDropped() {
+			h.Log.Info("left a run to another worker", "run", task.Run)
+		}
 	}()
 	return s
 }

@@ -65,7 +65,7 @@ func Serve(ctx context.Context, c Config) error {
 		return err
 	}
 	own := worker.New(c.Temporal, h.queue, worker.Options{
-		DisableWorkflowWorker: true, MaxConcurrentActivityTaskPollers: 8, MaxConcurrentActivityExecutionSize: c.MaxRuns * maxOpen,
+		DisableWorkflowWorker: true, MaxConcurrentActivityTaskPollers: 4, MaxConcurrentActivityExecutionSize: c.MaxRuns * maxOpen,
 		MaxHeartbeatThrottleInterval: h.pulse(), WorkerStopTimeout: c.Lease,
 	})
 	for name, do := range map[string]any{flow.Sit: h.sitAgain, flow.Effect: h.effect, flow.Rejoin: h.effect, flow.Halt: h.halt} {
@@ -108,7 +108,7 @@ func (h *holder) sharedWorker() (worker.Worker, error) {
 	}
 	w := worker.New(h.Temporal, h.Queue, worker.Options{
 		Tuner: tuner{fixed, &slots{holder: h}}, DisableEagerActivities: true,
-		MaxConcurrentWorkflowTaskPollers: 8, MaxHeartbeatThrottleInterval: h.pulse(), WorkerStopTimeout: h.Lease,
+		MaxConcurrentWorkflowTaskPollers: 4, MaxHeartbeatThrottleInterval: h.pulse(), WorkerStopTimeout: h.Lease,
 		StickyScheduleToStartTimeout: min(h.Lease, 5*time.Second),
 		// Scripts may starve the machine, which is no deadlock.
 		DeadlockDetectionTimeout: time.Minute,
@@ -198,7 +198,6 @@ func (h *holder) sweep(ctx context.Context) {
 		case !s.over():
 			// A silent server is no reason to stop a script half-way, but a successor is.
 			if fenced, _ := saved.Fenced(ctx, h.Blobs, s.id); fenced {
-				h.Log.Warn("another worker has taken over", "run", s.Run)
 				h.forget(s)
 			}
 		}

@@ -26,6 +26,8 @@ const (
 	retryPause = time.Second
 	// patience is how long a client waits before it asks whether there is any worker.
 	patience = 5 * time.Second
+	// serverPatience outlasts a restart. Within it the SDK repeats a request, which the server takes only once.
+	serverPatience = 90 * time.Second
 )
 
 // A Client is safe for concurrent use.

@@ -31,7 +31,9 @@ type workflow struct {
 }
 
 func (c *Client) describe(ctx context.Context, id string) (*workflow, error) {
-	described, err := c.Temporal.DescribeWorkflowExecution(ctx, id, "")
+	patient, cancel := context.WithTimeout(ctx, serverPatience)
+	defer cancel()
+	described, err := c.Temporal.DescribeWorkflowExecution(patient, id, "")
 	info := described.GetWorkflowExecutionInfo()
 	if errors.As(err, new(*serviceerror.NotFound)) || err == nil && info.GetType().GetName() != flow.Workflow {
 		return nil, ir.Errorf(ir.EUsage, "the fleet has no run %q", id).Hintf("svm runs lists them")

@@ -53,7 +53,9 @@ func (c *Client) Exec(ctx context.Context, s Submission) (*runner.Report, error)
 		return nil, err
 	}
 	standing := flow.Standing{Skill: s.Skill.Name(), Agent: s.Agent, Pending: posted}
-	started, err := c.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+	patient, cancel := context.WithTimeout(ctx, serverPatience)
+	defer cancel()
+	started, err := c.Temporal.ExecuteWorkflow(patient, client.StartWorkflowOptions{
 		ID: s.Run, TaskQueue: c.Queue, Memo: map[string]any{flow.Memo: standing},
 		WorkflowIDReusePolicy:                    enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY,
 		WorkflowExecutionErrorWhenAlreadyStarted: true,
