@@ -41,6 +41,9 @@ type Type struct {
 // FormatFlags marks a string that may start with "-" where it begins a word of a command.
 const FormatFlags = "flags"
 
+// FormatPlain marks a string that a model gives as plain text, with no schema in its request.
+const FormatPlain = "plain"
+
 // Is reports whether the type names kind ("string", "array" and so on).
 func (t *Type) Is(kind string) bool { return t != nil && slices.Contains(t.Type, kind) }
 

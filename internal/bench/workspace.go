@@ -174,7 +174,9 @@ func (w *workspace) watch(program string) error {
 	}
 	wrapper := fmt.Sprintf("#!/bin/sh\n[ -z \"$TMPDIR\" ] || printf '%%s %%s\\0' %s \"$*\" 2>/dev/null >>%s\nexec %s \"$@\"\n",
 		shell.Quote(program), shell.Quote(w.log()), shell.Quote(real))
-	return writeFile(w.path("watch", "bin", program), []byte(wrapper), true)
+	// It keeps one date, or a block would take it for a program that has been upgraded.
+	path, date := w.path("watch", "bin", program), time.Unix(0, 0)
+	return errors.Join(writeFile(path, []byte(wrapper), true), os.Chtimes(path, date, date))
 }
 
 // commands returns the watched commands that have been started, in order.

@@ -21,6 +21,7 @@ const (
 	InputShown = "shown" // the slot's values, but for task and arguments
 	InputGiven = "given" // the parameters, when a model calls the block
 	InputDry   = "dry"   // stop once the parameters are known, and return them
+	InputHeard = "heard" // further wordings of the job; see [Options.Heard]
 )
 
 // Server is the name under which a tool step reaches the slot's edit tool and operators.

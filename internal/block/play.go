@@ -15,6 +15,8 @@ type Options struct {
 	Model vm.Model
 	// Given are the parameters of a block that a model has called; see [Block.Params].
 	Given json.RawMessage
+	// Heard are wordings that the model has earlier said to mean the block's job.
+	Heard []string
 	// State is the [Move.State] of the slot's last turn, or nil to start the block.
 	State json.RawMessage
 }
@@ -25,7 +27,9 @@ type Move struct {
 	Result  json.RawMessage // the slot's result, if this move gives it
 	State   json.RawMessage
 	Decline *Decline
-	Usage   vm.Usage // of its questions in this turn, even if it declines
+	// Heard is the task as a wording, if the block gives its result after a model has said that this is its job.
+	Heard string
+	Usage vm.Usage // of its questions in this turn, even if it declines
 }
 
 // progress is a [Move.State].
@@ -33,13 +37,14 @@ type progress struct {
 	Steps []string                   `json:"steps,omitempty"` // whose calls are the slot's last turns
 	Asks  map[string]json.RawMessage `json:"asks,omitempty"`
 	Given json.RawMessage            `json:"given,omitempty"`
+	Heard []string                   `json:"heard,omitempty"`
 	Done  bool                       `json:"done,omitempty"`
 }
 
 // Play replays the block against the results of its earlier moves, which must be
 // the slot's last turns, and returns its next. The error is the model's or ctx's.
 func (b *Block) Play(ctx context.Context, slot *vm.Slot, o Options) (*Move, error) {
-	p, m := progress{Given: o.Given}, &Move{}
+	p, m := progress{Given: o.Given, Heard: o.Heard}, &Move{}
 	if o.State != nil && json.Unmarshal(o.State, &p) != nil || len(p.Steps) > len(slot.Turns) {
 		m.Decline = &Decline{Reason: Contract, Message: "the block's earlier moves are not in the slot"}
 		return m, nil
@@ -49,7 +54,7 @@ func (b *Block) Play(ctx context.Context, slot *vm.Slot, o Options) (*Move, erro
 		return m, nil
 	}
 	stop, err := b.Rehearse(ctx, Rehearsal{
-		Situation: SituationOf(slot), Given: p.Given, Ask: Asker(ctx, o.Model, &p.Asks, &m.Usage),
+		Situation: SituationOf(slot), Given: p.Given, Heard: p.Heard, Ask: Asker(ctx, o.Model, &p.Asks, &m.Usage),
 		Call: func(step string, _ Call) (vm.ToolResult, bool) {
 			if i := slices.Index(p.Steps, step); i >= 0 {
 				return turns[i].Results[0], true
@@ -57,6 +62,9 @@ func (b *Block) Play(ctx context.Context, slot *vm.Slot, o Options) (*Move, erro
 			return vm.ToolResult{}, false
 		},
 	})
+	if err == nil && stop.Call == nil {
+		m.Heard = b.wording(slot.Values, p.Asks[StepQuestion])
+	}
 	switch {
 	case errors.As(err, &m.Decline):
 		return m, nil

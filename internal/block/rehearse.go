@@ -50,6 +50,8 @@ type Rehearsal struct {
 	Situation
 	// Given are the parameters, in place of those that the task would give.
 	Given json.RawMessage
+	// Heard are wordings besides the block's own.
+	Heard []string
 	// Dry ends the run with the parameters as its result.
 	Dry bool
 	// Call gives the result of a step's call, or false to stop there. Steps that
@@ -101,7 +103,7 @@ func (b *Block) input(r Rehearsal) vm.Input {
 			shown[name] = vm.Bytes(text)
 		}
 	}
-	for name, value := range map[string]json.RawMessage{InputShown: encode(shown), InputGiven: r.Given, InputDry: encode(r.Dry)} {
+	for name, value := range map[string]json.RawMessage{InputShown: encode(shown), InputGiven: r.Given, InputDry: encode(r.Dry), InputHeard: encode(append([]string{}, r.Heard...))} {
 		if value != nil && b.entry().Inputs.Get(name) != nil {
 			in.Inputs[name] = value
 		}

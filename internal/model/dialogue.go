@@ -53,6 +53,7 @@ func (d dialogue) request() *chat.Request {
 		if d.constrained() {
 			r.Schema = d.moveSchema()
 		}
+	case typeOf(d.slot.Schema).Format == ir.FormatPlain && !d.Guided: // the question says how to answer it
 	default:
 		schema := d.slot.Schema
 		if d.wrapped() && (d.constrained() || d.Guided) {

@@ -73,7 +73,7 @@ func (s *school) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	file := regexp.MustCompile(`rows in (\w+\.csv)`).FindStringSubmatch(body)[1]
 	if len(request.Tools) == 0 { // a block asks whether a task is its job
-		answer := must(json.Marshal(fmt.Sprintf(`{"same":true,"file":%q}`, file)))
+		answer := must(json.Marshal("yes|" + file))
 		fmt.Fprintf(w, `{"choices":[{"message":{"content":%s}}],"usage":{"prompt_tokens":30}}`, answer)
 		return
 	}
@@ -263,6 +263,12 @@ func TestABlocksQuestionIsCountedAndBudgeted(t *testing.T) {
 	if r := s.expect(must(s.Exec(t.Context(), s.skill, start)), output, 1); r.Usage.InputTokens != 30 {
 		t.Errorf("got %+v after %s", r.Usage, s.lastRequest())
 	}
+	// That wording is now known, with any value.
+	start, output = s.job()
+	start.Task = strings.Replace(start.Task, "matching", "matching data", 1)
+	s.expect(must(s.Exec(t.Context(), s.skill, start)), output, 0)
+
+	start.Task = strings.Replace(start.Task, "data", "table", 1)
 	write(t, filepath.Join(s.Store.Dir(), "policy.yaml"), "version: 1\nrules: [{budget: {tokens: 0}}]\n")
 	if r := must(s.Exec(t.Context(), s.skill, start)); r.Outcome != vm.Blocked || r.Error.Code != ir.EPolicyDenied {
 		t.Errorf("with no budget: %+v", r)

@@ -7,6 +7,7 @@ _MAX_TOKENS = 120  # a longer text fits only a wording that it equals
 _MAX_VALUE_TOKENS = 5  # of a value without quotes
 _MAX_READINGS = 400  # partial ones, after which a text counts as ambiguous
 _LONGEST_PHRASE = 6
+_SHARED_START = 5  # letters that make two words akin, such as commit and committer
 _QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’"}
 _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "dont": "do not", "let's": "let us", "i'd": "i would", "i'm": "i"}
 _PAUSE = ","
@@ -35,7 +36,8 @@ def near(text, wordings):
     said = [word for word, _ in _skeleton(tokens) if word not in (_QUERY, _WISH)]
     if [word for word in said if kinds.get(word) == "logic" and word not in vocabulary]:
         return False
-    return any([word in vocabulary for word in said])
+    starts = [word[:_SHARED_START] for word in vocabulary]
+    return any([word[:_SHARED_START] in starts for word in said])
 
 def _has_hole(text, patterns):
     return "{" in text and any(["{%s}" % name in text for name in patterns])

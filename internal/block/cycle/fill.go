@@ -142,7 +142,7 @@ func (t *turn) play(ctx context.Context, v *version, o block.Options) (*block.Mo
 }
 
 func answerOf(v *version, next *block.Move, m mark) *vm.Answer {
-	m.Move, m.Last = next.State, next.Result != nil
+	m.Move, m.Last, m.Heard = next.State, next.Result != nil, next.Heard
 	return &vm.Answer{By: vm.ByBlock + v.ID, Value: next.Value, State: encode(m)}
 }
 
@@ -162,7 +162,7 @@ func (t *turn) take(ctx context.Context, tried []play) (*vm.Answer, error) {
 		if !t.sees(v) || v.Asks && t.run.Model == caller || t.checks(b, standing, v) {
 			continue
 		}
-		next, err := t.play(ctx, v, block.Options{})
+		next, err := t.play(ctx, v, block.Options{Heard: standing.Heard[t.listener()]})
 		switch {
 		case err != nil:
 			return nil, err

@@ -16,6 +16,7 @@ type mark struct {
 	Move   json.RawMessage `json:"move,omitempty"` // the [block.Move.State]
 	First  bool            `json:"first,omitempty"`
 	Last   bool            `json:"last,omitempty"`   // the turn gives the slot's result
+	Heard  string          `json:"heard,omitempty"`  // the [block.Move.Heard]
 	Called *vm.Answer      `json:"called,omitempty"` // in the first turn: the answer that called the block
 }
 

@@ -156,7 +156,9 @@ func (r *review) account(ctx context.Context, t *block.Trace, result *vm.Result)
 		}
 		b.Used, b.Idle = time.Now(), 0
 		if p.last.Last && p.to == len(t.Turns) {
-			credit(b, standing, t, result)
+			if credit(b, standing, t, result); result.Outcome == vm.Done {
+				r.hear(standing, p.last.Heard)
+			}
 			return false
 		}
 		end := r.ending(ctx, slot, p)
@@ -203,6 +205,21 @@ func credit(b *shelf.Block, s *shelf.Standing, t *block.Trace, result *vm.Result
 	s.TokensSaved += tokens/n - used.InputTokens - used.OutputTokens
 	s.CallsSaved += calls/n - used.ModelCalls
 	note(b, s, hit)
+}
+
+// listener names those who share what a model has said of a wording.
+func (s *Sitting) listener() string { return shelf.Digest(s.project().id, s.run.Model)[:16] }
+
+// hear keeps a wording, so that the model is not asked about it again.
+func (r *review) hear(s *shelf.Standing, wording string) {
+	known := s.Heard[r.listener()]
+	if wording == "" || holdsSecret(wording) || slices.Contains(known, wording) {
+		return
+	}
+	if s.Heard == nil {
+		s.Heard = map[string][]string{}
+	}
+	s.Heard[r.listener()] = append(known[max(len(known)-maxHeard+1, 0):], wording)
 }
 
 // passOver ends a sampled check that has nothing to compare, so that a caller

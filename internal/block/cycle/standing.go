@@ -28,6 +28,7 @@ const (
 
 	maxTriggers = 8
 	maxEvidence = 32
+	maxHeard    = 32
 	maxVersions = 12
 	maxBlocks   = 24 // of one slot
 )
@@ -190,6 +191,7 @@ func note(b *shelf.Block, s *shelf.Standing, outcome string) {
 // doubt records that an active version's result was put in question. It does not
 // replace the model again until the model has agreed with it.
 func doubt(b *shelf.Block, s *shelf.Standing, why string) {
+	s.Heard = nil // one of them may be to blame
 	if s.Doubts++; !s.Pinned && s == active(b) && (s.State == shelf.Probation || s.Doubts >= maxDoubts) {
 		retire(b, s, why, false)
 	}

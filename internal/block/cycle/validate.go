@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,7 +24,7 @@ func (c *Cycle) validate(ctx context.Context, v *version, skill *ir.Program, top
 	if len(v.Cases) == 0 {
 		return errors.New("it has no case")
 	}
-	if err := block.Vet([]byte(v.Plan), v.Cases, top); err != nil {
+	if err := block.Vet([]byte(withOwnPlaces(v.Plan, skill)), v.Cases, top); err != nil {
 		return err
 	}
 	if holdsSecret(v.Plan + string(encode(v.Cases))) {
@@ -42,6 +44,20 @@ func (c *Cycle) validate(ctx context.Context, v *version, skill *ir.Program, top
 		}
 	}
 	return nil
+}
+
+// withOwnPlaces writes the folders in the home that a skill itself names as it does,
+// from ~. They are where it works, and no other project's.
+func withOwnPlaces(plan string, skill *ir.Program) string {
+	home, err := os.UserHomeDir()
+	main := skill.File("SKILL.md")
+	if err != nil || main == nil {
+		return plan
+	}
+	for _, place := range regexp.MustCompile(`~/[\w.-]+/`).FindAllString(string(main.Data), -1) {
+		plan = strings.ReplaceAll(plan, home+place[1:], place)
+	}
+	return plan
 }
 
 // pass runs a version's recorded cases.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -99,7 +100,10 @@ func (s *sample) reportsAlike(got, want string) bool {
 		})
 	}
 	without := func(items []string, text string) []string {
-		return slices.DeleteFunc(slices.Clone(items), func(t string) bool { return holds(text, t) })
+		return slices.DeleteFunc(slices.Clone(items), func(t string) bool {
+			name := strings.TrimSuffix(path.Base(t), path.Ext(t)) // a file is often told of by that alone
+			return holds(text, t) || strings.Contains(t, "/") && !dull(name) && !isNumber(name) && holds(text, name)
+		})
 	}
 	own := facts(got)
 	missing, rivals := without(own, want), without(facts(want), got)
@@ -243,11 +247,8 @@ func (w *writer) prove(b *block.Block, sample int) (block.Case, error) {
 
 // jobIn returns the answer to the question whether a sample's task is the block's job.
 func (w *writer) jobIn(sample int) json.RawMessage {
-	answer := map[string]any{sameJob: true}
-	for _, p := range w.params {
-		answer[p.name] = p.spans[sample]
-	}
-	text, _ := json.Marshal(answer) // plain values always marshal
+	reply := append([]string{block.Yes}, each(w.params, func(p *param) string { return p.spans[sample] })...)
+	text, _ := json.Marshal(strings.Join(reply, block.Bar)) // strings always marshal
 	return text
 }
 

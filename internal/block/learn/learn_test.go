@@ -47,7 +47,7 @@ func TestSameWorkInOtherWords(t *testing.T) {
 	}
 
 	p.model = modelFunc(func(*vm.Slot) (*vm.Answer, error) {
-		return answer(object{"same": true, "value": "south", "file": "new.csv"}), nil
+		return answer("Yes | south | new.csv"), nil
 	})
 	p.gives("Tot up what south sold in new.csv, as a total", fresh, "Total for south: 42")
 	p.declines("Tot up what west sold in new.csv, as a total", fresh, otherTask)

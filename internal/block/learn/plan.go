@@ -14,14 +14,13 @@ import (
 	"github.com/svm/svm/ir"
 )
 
-// The ids of steps that are not calls, and a property of the first question's answer.
+// The ids of steps that are not calls.
 const (
 	stepValues = "values"
 	stepToday  = block.StepGuard + "_today"
 	stepTools  = block.StepGuard + "_tools"
 	stepFile   = block.StepGuard + "_file"
 	stepResult = block.StepShape + "_result"
-	sameJob    = "same"
 )
 
 const (
@@ -97,6 +96,8 @@ func (w *writer) use(holes []*source) {
 
 func typed(name string) *ir.Type { return &ir.Type{Type: ir.Names{name}} }
 
+func plainly() *ir.Type { return &ir.Type{Type: ir.Names{"string"}, Format: ir.FormatPlain} }
+
 func (w *writer) inputs() []ir.Field {
 	shown, given, dry := typed("object"), typed("object"), typed("boolean")
 	shown.AdditionalProperties, shown.Default = json.RawMessage("true"), json.RawMessage("{}")
@@ -107,7 +108,8 @@ func (w *writer) inputs() []ir.Field {
 		t.Description = fmt.Sprintf("such as %.60s", p.spans[0])
 		given.Properties, given.Required = append(given.Properties, ir.Field{Name: p.name, Type: t}), append(given.Required, p.name)
 	}
-	return []ir.Field{{Name: block.InputShown, Type: shown}, {Name: block.InputGiven, Type: given}, {Name: block.InputDry, Type: dry}}
+	heard := &ir.Type{Type: ir.Names{"array"}, Items: typed("string"), Default: json.RawMessage("[]")}
+	return []ir.Field{{Name: block.InputHeard, Type: heard}, {Name: block.InputShown, Type: shown}, {Name: block.InputGiven, Type: given}, {Name: block.InputDry, Type: dry}}
 }
 
 // job adds the steps that take the parameters from the task, or decline it.
@@ -129,22 +131,19 @@ func (w *writer) job() {
 		set("job_wordings", "[\n  "+strings.Join(each(distinct(wordings), quote), ",\n  ")+",\n]")
 		set("job_patterns", "{"+strings.Join(each(w.params, func(p *param) string { return quote(p.name) + ": " + quote(p.taskPattern(w.samples)) }), ", ")+"}")
 		set("job_known", fmt.Sprintf("fits(%s, job_wordings, job_patterns) if %s else %s", request, unaided, block.InputGiven))
-		answer := typed("object")
-		answer.Properties, answer.Required = ir.Fields{{Name: sameJob, Type: typed("boolean")}}, []string{sameJob}
-		question := fmt.Sprintf("Does the %s ask for exactly this, with nothing added, left out or reversed: %q?", request, wordings[0])
-		for _, p := range w.params {
-			answer.Properties = append(answer.Properties, ir.Field{Name: p.name, Type: typed("string")})
-		}
-		if len(w.params) > 0 {
-			question += " If so, copy the values from it."
-		}
+		set("job_heard", fmt.Sprintf("fits(%s, %s, job_patterns) if job_known == None else job_known", request, block.InputHeard))
+		// A schema would cost more than the question, so the answer is a line, which the next steps check.
+		reply := append([]string{block.Yes}, each(w.params, func(p *param) string { return "{" + p.name + "}" })...)
+		question := fmt.Sprintf("Does the %s mean exactly %q, with nothing added, left out or reversed? Reply no, or %s", request, wordings[0], strings.Join(reply, block.Bar))
 		w.add(&ir.Step{
-			Kind: ir.Ask, ID: "job_asked", If: src(fmt.Sprintf("job_known == None and near(%s, job_wordings)", request)),
-			Main: src(work.Template([]work.Piece{{Text: question}})), Returns: answer,
+			Kind: ir.Ask, ID: block.StepQuestion, If: src(fmt.Sprintf("job_heard == None and near(%s, job_wordings)", request)),
+			Main: src(work.Template([]work.Piece{{Text: question}})), Returns: plainly(),
 		})
-		w.check(block.StepJob, "job_known == None", otherJob, []string{fmt.Sprintf(
-			`job_asked and job_asked.same and all([job_asked[name] and job_asked[name] in %s and re.search("^(?:%%s)$" %% pattern, job_asked[name]) for name, pattern in job_patterns.items()])`, request)})
-		set("job", "dict(job_asked or job_known or {})")
+		set("job_said", fmt.Sprintf(`[part.strip() for part in (%s or "").split(%q)]`, block.StepQuestion, block.Bar))
+		set("job", "dict(zip(job_patterns.keys(), job_said[1:]) if job_heard == None else job_heard)")
+		w.check(block.StepJob, "job_heard == None", otherJob, []string{fmt.Sprintf(
+			`job_said[0].lower().rstrip(".") == %q and len(job_said) == %d and all([value and value in %s and re.search("^(?:%%s)$" %% job_patterns[name], value) for name, value in job.items()])`,
+			block.Yes, len(reply), request)})
 	}
 	w.keepData(block.StepJob, func(s *source) bool { return s.kind == fromParam })
 }
@@ -327,6 +326,6 @@ func (w *writer) ending() string {
 		return stepResult
 	}
 	with, _ := w.shownTo(nil)
-	w.ask(block.StepAnswer, fmt.Sprintf("The task's commands have run. Answer it from their output alone, in the manner of: %.240q", w.samples[0].report), with, nil)
+	w.ask(block.StepAnswer, fmt.Sprintf("The task's commands have run. Answer it from their output alone, in the manner of: %.240q", w.samples[0].report), with, plainly())
 	return block.StepAnswer
 }

@@ -287,7 +287,7 @@ func (d *drafter) nameFor(f *work.Field, place int, values []string, kind string
 	case f.Language == "jq":
 		name = "field"
 	}
-	if _, err := (&syntax.FileOptions{}).ParseExpr("", "job."+name, 0); err != nil || !validName().MatchString(name) || name == sameJob {
+	if _, err := (&syntax.FileOptions{}).ParseExpr("", "job."+name, 0); err != nil || !validName().MatchString(name) {
 		name = "value"
 	}
 	taken := append(each(d.params, func(p *param) string { return p.name }), each(d.asked, askedName)...)

@@ -62,6 +62,8 @@ type Standing struct {
 	Models map[string]bool `json:"models"`
 	// Installations has a digest for each state of its key's programs that it is known to work with.
 	Installations []string `json:"installations"`
+	// Heard has, by project and model, the wordings that the model said were its job.
+	Heard map[string][]string `json:"heard,omitempty"`
 
 	Counts
 	// Recent has a letter for each of the latest times that its job came up.
