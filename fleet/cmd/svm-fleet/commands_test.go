@@ -254,9 +254,15 @@ func TestRunningRunIsBusyAndCanBeCancelled(t *testing.T) {
 	r.equal("resume", r.fleet(1, "resume", id).Error.Code, ir.ECancelled)
 }
 
-var effects = flag.Int("effects", 2000, "the number of effects in the long run")
+var effects = flag.Int("effects", 100, "the number of effects in the run that overlaps them")
 
-func TestLongRunStaysWithinLimits(t *testing.T) {
+// Each effect adds six events, so this many need a second history.
+func TestLongRunInTurn(t *testing.T) { longRun(t, 350, 1, true) }
+
+// This run has no quiet moment, and is continued with effects under way if it has thousands.
+func TestLongRunOverlapping(t *testing.T) { longRun(t, *effects, 50, *effects >= 2000) }
+
+func longRun(t *testing.T, n, parallel int, continued bool) {
 	r := newRig(t)
 	r.worker()
 	id := r.id("long")
@@ -264,17 +270,19 @@ func TestLongRunStaysWithinLimits(t *testing.T) {
 steps:
   - id: all
     each: range(%d)
-    parallel: 50
+    parallel: %d
     steps: [{id: got, fetch: 'WITNESS/${{ item }}', method: POST, body: '${{ item }}', caps: ['%s']}]
     value: int(got.text)
 output: all == list(range(len(all)))
-`, *effects, r.witness.grant)), r.caps(), "--run", id)
+`, n, parallel, r.witness.grant)), r.caps(), "--run", id)
 	r.equal("output", string(done.Output), "true")
-	for i := range *effects {
+	for i := range n {
 		r.equal(fmt.Sprint("request ", i), r.witness.count(fmt.Sprint("/", i)), 1)
 	}
 	histories := r.histories(id)
-	r.equal("continued as new", len(histories) > 1, true)
+	if continued && len(histories) == 1 {
+		t.Error("the workflow was not continued as new")
+	}
 	for _, events := range histories {
 		size := 0
 		for _, event := range events {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/fleet/internal/remote"
+	"github.com/svm/svm/internal/block/export"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -80,7 +81,7 @@ func (a *app) execCommand() *cobra.Command {
 	flags.BoolVar(&s.Unattended, "unattended", false, "fail instead of waiting or giving guidance")
 	flags.StringVar(&s.Run, "run", "", "name the run `ID`; repeating the command continues it")
 	flags.BoolVar(&s.Unconfined, "unconfined", false, "run commands with the worker's full rights where it cannot confine them")
-	flags.BoolVar(&s.NoCache, "no-cache", false, "perform pure steps even if their results are cached, and cache none")
+	flags.BoolVar(&s.NoCache, "no-cache", false, "perform pure steps even if their results are cached, cache none, and send no learned blocks")
 	flags.StringVar(&ref.Plan, "plan", "", "take the plan from this `FILE`")
 	flags.StringArrayVar(&ref.With, "with", nil, "a `SKILL` that the plan calls; may be repeated")
 	flags.StringVar(&s.Agent, "agent", "", "the `NAME` of the calling agent, for policy")
@@ -109,6 +110,15 @@ func (a *app) execCommand() *cobra.Command {
 		defer s.Local.Store.Leave()
 		if s.Skill, err = s.Local.Load(ref); err != nil {
 			return nil, err
+		}
+		if !s.NoCache { // the workers cannot read this store
+			var news []string
+			if s.Skill, news, err = s.Local.Link(s.Skill, s.Cwd, export.Options{}); err != nil {
+				return nil, err
+			}
+			for _, line := range news {
+				a.note("%s", line)
+			}
 		}
 		if s.Inputs, err = parseInputs(inputs, s.Skill.Entry(s.Entry)); err != nil {
 			return nil, err
