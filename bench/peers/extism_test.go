@@ -7,7 +7,6 @@ import (
 
 	extism "github.com/extism/go-sdk"
 
-	"github.com/svm/svm/internal/testenv"
 	"github.com/svm/svm/internal/testskill"
 	"github.com/svm/svm/vm"
 )
@@ -22,43 +21,35 @@ steps:
 // BenchmarkInstantiateAndRun gives each run a fresh guest, from code that is
 // already compiled. Both sides use wazero; svm also keeps a journal.
 func BenchmarkInstantiateAndRun(b *testing.B) {
-	b.Run("svm", func(b *testing.B) {
-		module := testskill.Module(b, titlePlan, nil)
-		input := vm.Input{Inputs: map[string]json.RawMessage{"name": []byte(`"ada-lovelace"`)}}
-		run := func() {
-			result, err := module.Run(b.Context(), vm.Config{Input: input, Journal: new(vm.MemoryJournal)})
-			if err != nil || string(result.Output) != `"Ada Lovelace"` {
-				b.Fatal(result, err)
-			}
+	r := row{work: "Instantiate and run a small skill", peer: "an extism plug-in", target: timesFaster(1)}
+	if _, err := exec.LookPath("wat2wasm"); err != nil {
+		r.lack(b, "wat2wasm on PATH")
+	}
+	wasm, err := exec.Command("wat2wasm", "testdata/title.wat", "--output=-").Output()
+	if err != nil {
+		b.Fatal(err)
+	}
+	ctx := b.Context()
+	compiled, err := extism.NewCompiledPlugin(ctx, extism.Manifest{Wasm: []extism.Wasm{extism.WasmData{Data: wasm}}}, extism.PluginConfig{}, nil)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer compiled.Close(ctx)
+	module := testskill.Module(b, titlePlan, nil)
+	input := vm.Input{Inputs: map[string]json.RawMessage{"name": []byte(`"ada-lovelace"`)}}
+	r.measure(b, func() {
+		result, err := module.Run(ctx, vm.Config{Input: input, Journal: new(vm.MemoryJournal)})
+		if err != nil || string(result.Output) != `"Ada Lovelace"` {
+			b.Fatal(result, err)
 		}
-		run() // the first compiles the interpreter
-		b.ReportAllocs()
-		for b.Loop() {
-			run()
-		}
-	})
-	b.Run("extism", func(b *testing.B) {
-		testenv.Need(b, "wat2wasm")
-		wasm, err := exec.Command("wat2wasm", "testdata/title.wat", "--output=-").Output()
+	}, func() {
+		plugin, err := compiled.Instance(ctx, extism.PluginInstanceConfig{})
 		if err != nil {
 			b.Fatal(err)
 		}
-		ctx := b.Context()
-		compiled, err := extism.NewCompiledPlugin(ctx, extism.Manifest{Wasm: []extism.Wasm{extism.WasmData{Data: wasm}}}, extism.PluginConfig{}, nil)
-		if err != nil {
-			b.Fatal(err)
-		}
-		defer compiled.Close(ctx)
-		b.ReportAllocs()
-		for b.Loop() {
-			plugin, err := compiled.Instance(ctx, extism.PluginInstanceConfig{})
-			if err != nil {
-				b.Fatal(err)
-			}
-			if code, out, err := plugin.Call("title", []byte("ada-lovelace")); err != nil || code != 0 || string(out) != "Ada Lovelace" {
-				b.Fatal(code, string(out), err)
-			}
-			plugin.Close(ctx)
+		defer plugin.Close(ctx)
+		if code, out, err := plugin.Call("title", []byte("ada-lovelace")); err != nil || code != 0 || string(out) != "Ada Lovelace" {
+			b.Fatal(code, string(out), err)
 		}
 	})
 }

@@ -1,0 +1,4 @@
+// Command empty does nothing. It is the least that a Go process costs.
+package main
+
+func main() {}
