@@ -148,10 +148,11 @@ func (a *app) printLines(s *cover.Skill) {
 			style = term.Red
 		}
 		a.out.Printf("%4d %s │ %s\n", line.Number, style.Of(fmt.Sprintf("%-8s %7s", owner, count)), line.Text)
-		if i+1 < len(s.Lines) && whoReached(s.Lines[i+1]) == whoReached(line) || len(line.By) == 0 {
-			continue
+		// Who reached them is said once, under each stretch of like lines.
+		who, rest := whoReached(line), s.Lines[i+1:]
+		if next := slices.IndexFunc(rest, func(l cover.Line) bool { return len(l.By) > 0 }); who != "" && (next < 0 || whoReached(rest[next]) != who) {
+			a.out.Printf("%21s └ %s\n", "", term.Dim.Of(term.OneLine(who)))
 		}
-		a.out.Printf("%21s └ %s\n", "", term.Dim.Of(term.OneLine(whoReached(line))))
 	}
 	if len(s.Dead) > 0 {
 		a.out.Printf("\n%s\n", term.Bold.Of("Never taken"))

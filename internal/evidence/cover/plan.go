@@ -69,7 +69,7 @@ func newSkill(name, version string, main *ir.File) *Skill {
 
 // own gives a block to an owner, unless it has one that says more.
 func (s *Skill) own(block int, owner string) {
-	ranks := []string{Prose, Model, Operator, Person, Code}
+	ranks := []string{Prose, Model, Operator, Code, Person}
 	for n := s.blocks[block].Pos.Line; n <= min(s.blocks[block].EndLine, len(s.Lines)); n++ {
 		if line := &s.Lines[n-1]; slices.Index(ranks, owner) > slices.Index(ranks, line.Owner) {
 			line.Owner = owner
