@@ -27,15 +27,12 @@ import (
 // A Submission is a run for the fleet. Its Cwd is the folder that Send starts from.
 type Submission struct {
 	runner.Start
-	// Local is the submitter's own runner, and Skill comes from its Load.
+	// Local is the submitter's own runner, and Skill's program is all that the workers will know of the skill.
 	Local *runner.Runner
 	Skill *runner.Skill
 	// Send lists the files and folders that the run's folder starts with.
 	Send []string
 }
-
-// program returns what the workers run: all that they will know of the skill.
-func (s *Submission) program() (*ir.Program, error) { return s.Skill.Program, nil }
 
 // Exec starts a run, or continues the one that the submission names.
 func (c *Client) Exec(ctx context.Context, s Submission) (*runner.Report, error) {
@@ -81,11 +78,7 @@ func (c *Client) pack(ctx context.Context, s Submission) (*saved.Order, error) {
 		Unattended: s.Unattended, Unconfined: s.Unconfined, NoCache: s.NoCache,
 	}
 	order.Input.Cwd = ""
-	program, err := s.program()
-	if err != nil {
-		return nil, err
-	}
-	wasm, err := vm.Link(program)
+	wasm, err := vm.Link(s.Skill.Program)
 	if err != nil {
 		return nil, err
 	}
