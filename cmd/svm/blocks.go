@@ -27,7 +27,7 @@ model's place. svm exec --no-cache neither uses nor learns any.
 
 BLOCK is a version's ID or the start of one, or a block's name.`
 	cmd.Example = "  svm blocks\n  svm blocks show learned_count_lines\n  svm blocks retire 3f2a9c"
-	cmd.AddCommand(a.listBlocksCommand("list"), a.showBlockCommand(), a.templatesCommand(),
+	cmd.AddCommand(a.listBlocksCommand("list"), a.showBlockCommand(), a.exportBlockCommand(), a.templatesCommand(),
 		a.decideBlockCommand("promote", "Let a version replace the model, and lift its pin if it has one",
 			func(cmd *cobra.Command, name string) (*cycle.Entry, error) {
 				return a.runner.Blocks().Promote(cmd.Context(), name, false)

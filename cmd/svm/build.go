@@ -16,6 +16,7 @@ import (
 	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/edge"
 	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/block/export"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -29,7 +30,8 @@ type built struct {
 	Program     string          `json:"program,omitempty"`
 	Bytes       int             `json:"bytes,omitempty"`
 	Imports     []string        `json:"imports"`
-	Lacks       []string        `json:"lacks,omitempty"` // what some paths want beyond --caps
+	Lacks       []string        `json:"lacks,omitempty"`  // what some paths want beyond --caps
+	Blocks      []string        `json:"blocks,omitempty"` // what became of each learned block
 	Warning     string          `json:"warning,omitempty"`
 	Diagnostics []ir.Diagnostic `json:"diagnostics"`
 	Error       *ir.Error       `json:"error,omitempty"`
@@ -48,8 +50,10 @@ const (
 // target is what skills are built for.
 type target struct {
 	worker bool
-	caps   []string
-	cwd    string
+	// noBlocks keeps learned blocks out of a worker.
+	noBlocks bool
+	caps     []string
+	cwd      string
 	// offers is nil without --caps, when a module keeps every import that it can reach.
 	offers func(name string) bool
 }
@@ -84,6 +88,7 @@ func newTarget(name string, caps []string, capsGiven bool) (target, error) {
 func (a *app) buildCommand() *cobra.Command {
 	var ref runner.Ref
 	var output, targetName string
+	var noCache bool
 	cmd := &cobra.Command{
 		Use:   "build SKILL...",
 		Short: "Compile skills to .wasm files",
@@ -95,7 +100,8 @@ refuses a skill that could never finish under them, and warns of what only some
 of its paths would lack.
 
 --target=worker writes a folder, NAME-worker, to deploy to Cloudflare Workers.
-Its runs have the grants in --caps, and no shell.`,
+Its runs have the grants in --caps, and no shell. The skill's promoted blocks
+that need no shell become part of it.`,
 		Example: `  svm build examples/line-count
   svm build ~/.agents/skills/* -o build/
   svm build examples/release-notes --caps=fs:.,sh:git -o notes.wasm
@@ -106,6 +112,7 @@ Its runs have the grants in --caps, and no shell.`,
 	skillFlags(cmd, &ref)
 	caps := capsFlag(cmd, "keep only the imports that these `GRANTS` cover")
 	cmd.Flags().StringVar(&targetName, "target", targetWasm, "build for this `TARGET`: wasm or worker")
+	cmd.Flags().BoolVar(&noCache, "no-cache", false, "put no learned blocks into a worker")
 	_ = cmd.RegisterFlagCompletionFunc("target", cobra.FixedCompletions([]string{targetWasm, targetWorker}, cobra.ShellCompDirectiveNoFileComp))
 
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {
@@ -116,6 +123,7 @@ Its runs have the grants in --caps, and no shell.`,
 		if err != nil {
 			return err
 		}
+		t.noBlocks = noCache
 		write, err := t.writer(output, len(args))
 		if err != nil {
 			return err
@@ -171,11 +179,10 @@ func (a *app) buildOne(ref runner.Ref, t target) (b *built) {
 			b.err = ir.Errorf(ir.EInternal, "a fault in svm: %v", cause).Hintf("please report it, with the skill")
 		}
 	}()
-	compile := a.runner.Compile
-	if t.worker {
-		compile = a.workerSkill
+	skill, err := a.runner.Compile(ref)
+	if err == nil && t.worker && !t.noBlocks { // a worker has no store, so all that it needs must be in the program
+		skill, b.Blocks, err = a.runner.Link(skill, t.cwd, export.Options{NoShell: true})
 	}
-	skill, err := compile(ref)
 	if b.err = err; err != nil {
 		if failure := (*runner.BuildError)(nil); errors.As(err, &failure) {
 			b.Diagnostics = append(b.Diagnostics, failure.Diagnostics...)
@@ -205,10 +212,6 @@ func (a *app) buildOne(ref runner.Ref, t target) (b *built) {
 	b.Imports = slices.DeleteFunc(append(b.Imports, skill.Program.Code.Imports...), func(name string) bool { return slices.Contains(dropped, name) })
 	return b
 }
-
-// workerSkill returns the skill that a worker is to run. A worker has no store,
-// so all that it needs must be in the program.
-func (a *app) workerSkill(ref runner.Ref) (*runner.Skill, error) { return a.runner.Compile(ref) }
 
 // A writer stores what was built for a skill, and returns where.
 type writer func(name string, wasm []byte) (path string, err error)
@@ -298,6 +301,9 @@ func (a *app) printBuilt(b *built, alone bool) {
 		if alone && !a.quiet && d.Severity == ir.SeverityWarning {
 			printDiagnostic(a.err, d, b.sources)
 		}
+	}
+	for _, news := range b.Blocks {
+		a.note("%s", term.OneLine(news))
 	}
 	if b.Warning != "" {
 		a.note("%s %s", term.Yellow.Of("warning:"), term.OneLine(b.Warning))

@@ -11,7 +11,7 @@ import (
 
 // Blocks returns the store's learned blocks.
 func (r *Runner) Blocks() *cycle.Cycle {
-	return cycle.Open(r.Store.BlocksDir(), vm.Options{Engine: r.Engine, CacheDir: r.Store.CacheDir()})
+	return cycle.Open(r.Store.BlocksDir(), r.options())
 }
 
 // blocksOf returns the part that blocks play in a run, or nil if they have none.
@@ -56,6 +56,7 @@ func (r *Runner) review(ctx context.Context, s *sitting, result *vm.Result) []cy
 		s.blocks.Present(result.Request)
 	case s.run.Finished():
 		s.blocks.Review(ctx, r.Store.Journal(s.run), result)
+		return append(s.blocks.Notices(), r.repairBlocks(ctx, s)...)
 	}
 	return s.blocks.Notices()
 }

@@ -120,7 +120,8 @@ func (r *review) absorb(ctx context.Context, c comparison, fresh source) bool {
 	if s == active(c.block) && agrees && unmatched == nil {
 		return true // there is nothing to add
 	}
-	if next := r.redraft(ctx, v, fresh); next != nil {
+	// One run that differs, as after a file has moved, is no ground to ask a model on every hit.
+	if next := r.redraft(ctx, v, fresh); next != nil && (s != active(c.block) || v.Asks || !next.Asks) {
 		standing := r.shelve(ctx, next)
 		if standing == nil {
 			return true
