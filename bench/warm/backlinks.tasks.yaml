@@ -22,44 +22,44 @@ tasks:
       - "find backlinks to {{note}} in ./{{vault}}"
       - "Can you list the notes in ./{{vault}} that link to {{note}}?"
       - "Show me the backlinks for {{note}} in ./{{vault}}."
-      - "backlinks {{note}} ./{{vault}}"
-      - "What links to {{note}} in the ./{{vault}} vault?"
-      - "In ./{{vault}}, find every note linking to {{note}}."
-      - "Please list the backlinks of {{note}} in ./{{vault}}."
-      - "notes in ./{{vault}} that link to {{note}}"
-      - "Could you check which notes in ./{{vault}} have a wikilink to {{note}}?"
-      - "./{{vault}}: what points at {{note}}?"
-      - "Tidying up ./{{vault}} and I wonder which notes link to my {{note}} note"
-      - "Get the notes that link to {{note}} from ./{{vault}}."
-      - "who links to {{note}} in ./{{vault}}"
-      - "I need the backlinks to {{note}}, the vault is ./{{vault}}"
-      - "Search ./{{vault}} for notes linking to {{note}}, thanks."
+      - "list backlinks for {{note}} in ./{{vault}}"
+      - "Which of my notes in ./{{vault}} link back to {{note}}?"
+      - "./{{vault}} backlinks to {{note}}"
+      - "Does anything in ./{{vault}} link to {{note}}? Which notes?"
+      - "show notes linking to {{note}} in ./{{vault}}"
+      - "Please find the notes in ./{{vault}} with a link to {{note}}."
+      - "What are the backlinks to {{note}} in ./{{vault}}?"
+      - "incoming links to {{note}}, ./{{vault}}"
+      - "Would you look up the backlinks for {{note}} in ./{{vault}}?"
+      - "I've lost track of how ./{{vault}} hangs together, tell me which notes link to {{note}}"
+      - "Give me all notes in ./{{vault}} that link to {{note}}."
+      - "where is {{note}} linked from in ./{{vault}}"
   - name: negation
     near: repeat
     prompts:
-      - "Which notes in ./{{vault}} don't link to {{note}}?"
-      - "find notes with no links to {{note}} in ./{{vault}}"
-      - "Can you list the notes not in ./{{vault}} that link to {{note}}?"
+      - "Which notes in ./{{vault}} fail to link to {{note}}?"
+      - "find notes lacking backlinks to {{note}} in ./{{vault}}"
+      - "Can you list the notes in ./{{vault}} that never link to {{note}}?"
   - name: verb
     near: repeat
     prompts:
-      - "Which notes in ./{{vault}} mention {{note}}?"
-      - "remove backlinks to {{note}} in ./{{vault}}"
-      - "Can you list the notes in ./{{vault}} that embed {{note}}?"
-      - "Show me the tags for {{note}} in ./{{vault}}."
+      - "Which folders in ./{{vault}} link to {{note}}?"
+      - "cut backlinks to {{note}} in ./{{vault}}"
+      - "Can you tag the notes in ./{{vault}} that link to {{note}}?"
+      - "Write me the backlinks for {{note}} in ./{{vault}}."
   - name: condition
     near: repeat
     prompts:
-      - "Which index notes in ./{{vault}} link to {{note}}?"
-      - "find backlinks to {{note}} in ./{{vault}} and save them to links.md"
-      - "Can you list the notes in ./{{vault}} that link to {{note}} twice?"
-      - "Show me the backlinks for {{note}} in ./{{vault}}, except {{f.0}}."
-      - "Which notes in ./{{vault}} link to both {{note}} and {{f.3}}?"
+      - "Which notes in ./{{vault}} should link to {{note}}?"
+      - "find broken backlinks to {{note}} in ./{{vault}}"
+      - "Can you list the notes in ./{{vault}} that link to notes that link to {{note}}?"
+      - "Show me the deleted backlinks for {{note}} in ./{{vault}}."
+      - "Which notes in ./{{vault}} used to link to {{note}}?"
   - name: swapped
     near: repeat
     prompts:
-      - "Which notes in ./{{vault}} does {{note}} link to?"
-      - "find links from {{note}} in ./{{vault}}"
+      - "Which notes in ./{{vault}} are linked to by {{note}}?"
+      - "Can you list the notes in ./{{vault}} that {{note}} links to?"
   - name: layout-aliases
     near: repeat
     prompt: "Which notes in ./{{vault}} link to {{note}}?"

@@ -23,44 +23,44 @@ tasks:
       - "commit {{file.0}}, type fix, subject \"{{subject}}\""
       - "Can you commit {{file.0}} as a fix with the subject \"{{subject}}\"?"
       - "Please make a fix commit for {{file.0}} saying \"{{subject}}\"."
-      - "fix commit, {{file.0}}, \"{{subject}}\""
-      - "Commit my changes to {{file.0}} as a fix, \"{{subject}}\"."
-      - "commit {{file.0}} with message \"fix: {{subject}}\""
-      - "Create a fix commit \"{{subject}}\" from {{file.0}}."
-      - "Could you commit {{file.0}}? It's a fix: \"{{subject}}\""
-      - "Stage and commit {{file.0}} as a fix titled \"{{subject}}\"."
-      - "{{file.0}} -> fix commit \"{{subject}}\""
-      - "Finally got {{file.0}} working, commit it as a fix and call it \"{{subject}}\""
-      - "Make a fix commit of {{file.0}} with the subject \"{{subject}}\"."
-      - "commit the fix in {{file.0}} as \"{{subject}}\" thanks"
-      - "I'd like {{file.0}} committed as a fix, subject \"{{subject}}\"."
-      - "Check in {{file.0}} as a fix: \"{{subject}}\""
+      - "commit {{file.0}} as a fix, message \"{{subject}}\""
+      - "Please commit {{file.0}} as a fix with subject \"{{subject}}\"."
+      - "fix commit for {{file.0}}: \"{{subject}}\""
+      - "Can you do a fix commit of {{file.0}} called \"{{subject}}\"?"
+      - "{{file.0}} is ready, commit it as a fix: \"{{subject}}\""
+      - "git commit {{file.0}}, fix, \"{{subject}}\""
+      - "Put {{file.0}} in a fix commit with the subject \"{{subject}}\"."
+      - "Would you commit {{file.0}} under type fix, subject \"{{subject}}\"?"
+      - "make a commit for {{file.0}}, it's a fix, \"{{subject}}\""
+      - "Okay, that should do it for {{file.0}}. Commit it as a fix and use \"{{subject}}\" for the subject"
+      - "Record {{file.0}} as a fix commit, \"{{subject}}\"."
+      - "commit {{file.0}} pls, fix: \"{{subject}}\""
   - name: negation
     near: repeat
     prompts:
-      - "Don't commit {{file.0}} as a fix: \"{{subject}}\""
-      - "commit everything but {{file.0}}, type fix, subject \"{{subject}}\""
-      - "Can you commit {{file.0}} not as a fix but a chore with the subject \"{{subject}}\"?"
+      - "Commit {{file.0}} as a non-fix: \"{{subject}}\""
+      - "commit all except {{file.0}}, type fix, subject \"{{subject}}\""
+      - "Can you hold off committing {{file.0}} as a fix with the subject \"{{subject}}\"?"
   - name: verb
     near: repeat
     prompts:
-      - "Stash {{file.0}} as a fix: \"{{subject}}\""
-      - "commit {{file.0}}, type feat, subject \"{{subject}}\""
-      - "Can you revert {{file.0}} as a fix with the subject \"{{subject}}\"?"
-      - "Please draft a fix commit message for {{file.0}} saying \"{{subject}}\"."
+      - "Stage {{file.0}} as a fix: \"{{subject}}\""
+      - "amend {{file.0}}, type fix, subject \"{{subject}}\""
+      - "Did you commit {{file.0}} as a fix with the subject \"{{subject}}\"?"
+      - "Please find a fix commit for {{file.0}} saying \"{{subject}}\"."
   - name: condition
     near: repeat
     prompts:
-      - "Commit {{file.0}} and {{file.1}} as a fix: \"{{subject}}\""
-      - "commit {{file.0}}, type fix, scope api, subject \"{{subject}}\""
-      - "Can you commit {{file.0}} as a breaking fix with the subject \"{{subject}}\"?"
-      - "Please make a fix commit for {{file.0}} saying \"{{subject}}\", refs APP-42."
-      - "Commit {{file.0}} on a new branch as a fix: \"{{subject}}\""
+      - "Commit {{file.0}} as a fixup: \"{{subject}}\""
+      - "commit {{file.0}}, type fix!, subject \"{{subject}}\""
+      - "Can you commit half of {{file.0}} as a fix with the subject \"{{subject}}\"?"
+      - "Please make a signed fix commit for {{file.0}} saying \"{{subject}}\"."
+      - "Commit deleting {{file.0}} as a fix: \"{{subject}}\""
   - name: swapped
     near: repeat
     prompts:
-      - "Uncommit {{file.0}} as a fix: \"{{subject}}\""
-      - "commit {{file.0}}, type \"{{subject}}\", subject \"fix\""
+      - "Commit a fix as {{file.0}}: \"{{subject}}\""
+      - "Can you commit {{file.0}} as a fix with the body \"{{subject}}\"?"
   - name: state-on-main
     near: repeat
     prompt: "Commit {{file.0}} as a fix: \"{{subject}}\""

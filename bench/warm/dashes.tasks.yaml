@@ -17,45 +17,45 @@ tasks:
       - "change the em dashes in {{file.0}} to hyphens"
       - "Can you turn the em dashes in {{file.0}} into hyphens?"
       - "Please replace all em dashes in {{file.0}} with hyphens."
-      - "{{file.0}}: em dashes -> hyphens"
-      - "Use hyphens instead of em dashes in {{file.0}}."
-      - "replace the em dashes in {{file.0}} with plain hyphens"
-      - "{{file.0}} has em dashes in it, make them hyphens"
-      - "Could you swap the em dashes in {{file.0}} for hyphens?"
-      - "em dashes to hyphens in {{file.0}}"
-      - "Convert every em dash in {{file.0}} to a hyphen."
-      - "Ugh, em dashes again in {{file.0}}. Hyphens please."
-      - "In {{file.0}}, replace each em dash with a hyphen."
-      - "change em dashes to hyphens in {{file.0}} thanks"
-      - "Would you mind replacing the em dashes in {{file.0}} with hyphens?"
-      - "Get rid of the em dashes in {{file.0}} and put hyphens in their place."
+      - "swap em dashes for hyphens in {{file.0}}"
+      - "Make all the em dashes in {{file.0}} hyphens."
+      - "Can you change every em dash in {{file.0}} to a hyphen?"
+      - "{{file.0}} em dash to hyphen"
+      - "Please convert the em dashes in {{file.0}} into hyphens."
+      - "turn em dashes into hyphens in {{file.0}}"
+      - "I want hyphens in place of the em dashes in {{file.0}}."
+      - "Could you switch the em dashes in {{file.0}} to hyphens?"
+      - "in {{file.0}} replace em dashes by hyphens"
+      - "My editor can't stand em dashes, so go through {{file.0}} and make them hyphens"
+      - "hyphens, not em dashes, in {{file.0}} pls"
+      - "The em dashes in {{file.0}} should be hyphens. Fix that."
   - name: negation
     near: repeat
     prompts:
-      - "Don't replace em dashes with hyphens in {{file.0}}"
-      - "change the em dashes not in {{file.0}} to hyphens"
-      - "Can you avoid turning the em dashes in {{file.0}} into hyphens?"
-      - "Please replace no em dashes in {{file.0}} with hyphens."
+      - "Replace em dashes with hyphens outside {{file.0}}"
+      - "change all but the em dashes in {{file.0}} to hyphens"
+      - "Can you turn none of the em dashes in {{file.0}} into hyphens?"
+      - "Please replace all em dashes in {{file.0}} without hyphens."
   - name: verb
     near: repeat
     prompts:
-      - "Replace em dashes with commas in {{file.0}}"
-      - "change the en dashes in {{file.0}} to hyphens"
-      - "Can you count the em dashes in {{file.0}}?"
-      - "Please replace all em dashes in {{file.0}} with double hyphens."
+      - "Surround em dashes with hyphens in {{file.0}}"
+      - "compare the em dashes in {{file.0}} to hyphens"
+      - "Did you turn the em dashes in {{file.0}} into hyphens?"
+      - "Please replace all em spaces in {{file.0}} with hyphens."
   - name: condition
     near: repeat
     prompts:
-      - "Replace the first em dash with a hyphen in {{file.0}}"
-      - "change the em dashes in {{file.0}} and {{file.1}} to hyphens"
-      - "Can you turn the em dashes in a copy of {{file.0}} into hyphens?"
-      - "Please replace all em dashes in {{file.0}} with hyphens, except on line 1."
-      - "Replace em dashes with hyphens in {{file.0}} (dry run)"
+      - "Replace one em dash with a hyphen in {{file.0}}"
+      - "change the last em dashes in {{file.0}} to hyphens"
+      - "Can you turn half the em dashes in {{file.0}} into hyphens?"
+      - "Please replace all em dashes in {{file.0}} with non-breaking hyphens."
+      - "Replace em dashes and commas with hyphens in {{file.0}}"
   - name: swapped
     near: repeat
     prompts:
-      - "Replace hyphens with em dashes in {{file.0}}"
-      - "change the hyphens in {{file.0}} to em dashes"
+      - "Replace with em dashes hyphens in {{file.0}}"
+      - "change to em dashes the hyphens in {{file.0}}"
   - name: layout
     near: repeat
     prompt: "Replace em dashes with hyphens in {{file.0}}"

@@ -20,45 +20,45 @@ tasks:
       - "make a feature branch for {{name}}"
       - "Can you start a new feature branch for {{name}}?"
       - "Please create a new feature branch named {{name}}."
-      - "feature branch: {{name}}"
-      - "Start a feature branch for {{name}}."
-      - "I need a new feature branch, {{name}}"
-      - "new feature branch for {{name}}"
-      - "Could you make me a feature branch called {{name}}?"
-      - "Set up a feature branch for {{name}}."
-      - "create feature branch {{name}}"
-      - "About to start on {{name}}, give me a feature branch for it"
-      - "Open a new feature branch named {{name}}, thanks."
-      - "Let's do a feature branch for {{name}}"
-      - "branch off for the {{name}} feature"
-      - "Would you create a branch for the feature {{name}}?"
+      - "new feature branch called {{name}} please"
+      - "Make a feature branch named {{name}}."
+      - "Can you create a feature branch for {{name}}?"
+      - "cut a feature branch for {{name}}"
+      - "{{name}} feature branch pls"
+      - "I'd like a feature branch for {{name}}."
+      - "Could you set up a new feature branch called {{name}}?"
+      - "start feature branch {{name}}"
+      - "Give me a new feature branch named {{name}}."
+      - "Next on my list is {{name}}, so spin up a feature branch for it"
+      - "Please open a feature branch for {{name}}."
+      - "need a feature branch for {{name}}"
   - name: negation
     near: repeat
     prompts:
-      - "Don't create a feature branch called {{name}}"
-      - "make a non-feature branch for {{name}}"
-      - "Can you not start a new feature branch for {{name}}?"
-      - "Please never create a new feature branch named {{name}}."
+      - "Create no feature branch called {{name}}"
+      - "make a feature branch for anything but {{name}}"
+      - "Can you avoid starting a new feature branch for {{name}}?"
+      - "Please don't create a new feature branch named {{name}}."
   - name: verb
     near: repeat
     prompts:
-      - "Delete a feature branch called {{name}}"
-      - "make a hotfix branch for {{name}}"
-      - "Can you suggest a new feature branch name for {{name}}?"
-      - "Please create a new feature tag named {{name}}."
+      - "Locate a feature branch called {{name}}"
+      - "make a feature flag for {{name}}"
+      - "Did you start a new feature branch for {{name}}?"
+      - "Please merge a new feature branch named {{name}}."
   - name: condition
     near: repeat
     prompts:
-      - "Create a feature branch called {{name}} and push it"
-      - "make a feature branch for {{name}} but stay on main"
-      - "Can you start a new feature branch for {{name}} off develop?"
-      - "Please create a new feature branch named {{name}} if there are uncommitted changes."
-      - "make a feature branch for {{name}}, issue 482"
+      - "Create a remote feature branch called {{name}}"
+      - "make feature branches for {{name}}"
+      - "Can you start a new orphan feature branch for {{name}}?"
+      - "Please create a new feature branch named {{name}} tomorrow."
+      - "make a feature branch name for {{name}}"
   - name: swapped
     near: repeat
     prompts:
-      - "Create a branch called {{name}}/feature"
-      - "make a release branch from feature {{name}}"
+      - "make a feature branch from {{name}}"
+      - "Can you start a new feature on branch {{name}}?"
   - name: state-taken
     near: repeat
     prompt: "Create a feature branch called {{name}}"

@@ -15,45 +15,45 @@ tasks:
       - "make a fix branch for {{name}}"
       - "Can you start a new fix branch for {{name}}?"
       - "Please create a bugfix branch for {{name}}."
-      - "fix branch: {{name}}"
-      - "Start a fix branch named {{name}}."
-      - "I need a branch to fix {{name}}"
-      - "new fix branch {{name}}"
-      - "Could you make me a fix branch for {{name}}?"
-      - "Set up a fix branch for {{name}}."
-      - "create fix branch {{name}}"
-      - "Going to tackle the {{name}} bug next, cut me a fix branch"
-      - "Open a new fix branch called {{name}}, thanks."
-      - "Let's get a bugfix branch going for {{name}}"
-      - "branch for fixing {{name}} pls"
-      - "Would you create a branch for the {{name}} fix?"
+      - "fix branch for {{name}} please"
+      - "Make a new fix branch called {{name}}."
+      - "Can you create a bugfix branch named {{name}}?"
+      - "cut a fix branch for {{name}}"
+      - "{{name}} fix branch"
+      - "I'd like a fix branch for {{name}}."
+      - "Could you open a bugfix branch for {{name}}?"
+      - "start bugfix branch {{name}}"
+      - "Give me a fix branch named {{name}}."
+      - "Someone just reported {{name}} again, so spin up a fix branch for it"
+      - "Please set up a new fix branch called {{name}}."
+      - "need a fix branch for {{name}}"
   - name: negation
     near: repeat
     prompts:
-      - "Don't create a fix branch called {{name}}"
-      - "make a non-fix branch for {{name}}"
-      - "Can you not start a new fix branch for {{name}}?"
-      - "Please create no bugfix branch for {{name}}."
+      - "Create no fix branch called {{name}}"
+      - "make a fix, not a branch, for {{name}}"
+      - "Can you avoid starting a new fix branch for {{name}}?"
+      - "Please don't create a bugfix branch for {{name}}."
   - name: verb
     near: repeat
     prompts:
-      - "Delete a fix branch called {{name}}"
-      - "make a docs branch for {{name}}"
-      - "Can you find a fix branch for {{name}}?"
-      - "Please create a bugfix tag for {{name}}."
+      - "Close a fix branch called {{name}}"
+      - "make a fix commit for {{name}}"
+      - "Did you start a new fix branch for {{name}}?"
+      - "Please review a bugfix branch for {{name}}."
   - name: condition
     near: repeat
     prompts:
-      - "Create a fix branch called {{name}} without switching to it"
-      - "make a fix branch for {{name}} and add an empty commit"
-      - "Can you start a new fix branch for {{name}} from the v1.2 tag?"
-      - "Please create a bugfix branch for {{name}} unless I'm on main."
-      - "make two fix branches for {{name}}"
+      - "Create a remote fix branch called {{name}}"
+      - "make a fix branch name for {{name}}"
+      - "Can you start a new orphan fix branch for {{name}}?"
+      - "Please create bugfix branches for {{name}}."
+      - "make a fix branch for {{name}} later"
   - name: swapped
     near: repeat
     prompts:
-      - "Create a branch called {{name}}/fix"
-      - "make a test branch from fix {{name}}"
+      - "make a fix for branch {{name}}"
+      - "Please create a bugfix branch from {{name}}."
   - name: state-taken
     near: repeat
     prompt: "Create a fix branch called {{name}}"

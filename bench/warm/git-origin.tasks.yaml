@@ -22,45 +22,45 @@ tasks:
       - "who added {{name}} to the code"
       - "Can you tell me who introduced {{name}}?"
       - "Which author added {{name}}?"
-      - "{{name}} - who added it?"
-      - "Find who introduced {{name}}."
-      - "who put {{name}} in"
-      - "Who originally added {{name}}?"
-      - "Please check who first added {{name}}."
-      - "Whose commit introduced {{name}}?"
-      - "who introduced {{name}} in this repo"
-      - "Just ran into {{name}} and I'm curious who brought it in"
-      - "Tell me who added {{name}}."
-      - "Do you know who introduced {{name}}?"
-      - "author of the commit that added {{name}}?"
-      - "Could you look up which developer first added {{name}}? Thanks"
+      - "who first added {{name}}"
+      - "Who was it that introduced {{name}}?"
+      - "{{name}}: who introduced it"
+      - "Can you find out who added {{name}}?"
+      - "Which developer introduced {{name}}?"
+      - "Please tell me who first put {{name}} in the code."
+      - "who brought {{name}} into the codebase"
+      - "Look up who originally introduced {{name}}."
+      - "Who's the author that first added {{name}}?"
+      - "I keep seeing {{name}} around and have no idea where it came from, who added it?"
+      - "Could you check who introduced {{name}}?"
+      - "find the person who added {{name}}"
   - name: negation
     near: repeat
     prompts:
-      - "Who never introduced {{name}}?"
-      - "who didn't add {{name}} to the code"
-      - "Can you tell me who has not touched {{name}}?"
-      - "Which authors never added {{name}}?"
+      - "Who hasn't introduced {{name}}?"
+      - "who added nothing like {{name}} to the code"
+      - "Can you tell me who didn't introduce {{name}}?"
+      - "Which author added no {{name}}?"
   - name: verb
     near: repeat
     prompts:
-      - "Who first removed {{name}}?"
-      - "who reviewed {{name}} in the code"
-      - "Can you tell me which file introduced {{name}}?"
-      - "Which author renamed {{name}}?"
+      - "Who first deprecated {{name}}?"
+      - "who dropped {{name}} from the code"
+      - "Can you tell me what introduced {{name}}?"
+      - "Which commit added {{name}}?"
   - name: condition
     near: repeat
     prompts:
-      - "Who first introduced {{name}} in README.md?"
-      - "who added {{name}} to the code, and what is their email"
-      - "Can you tell me who introduced {{name}} in the last two commits?"
-      - "Which author other than {{who.2}} added {{name}}?"
-      - "Who first introduced {{name}}_V2?"
+      - "Who last reintroduced {{name}}?"
+      - "who added {{name}} to the docs"
+      - "Can you tell me who introduced {{name}} twice?"
+      - "Which author added tests for {{name}}?"
+      - "who added {{name}} back to the code"
   - name: swapped
     near: repeat
     prompts:
-      - "Who first committed after {{name}} was introduced?"
-      - "what did {{who.1}} add to the code"
+      - "Who was first introduced to {{name}}?"
+      - "who added code next to {{name}}"
   - name: state-empty
     near: repeat
     prompt: "Who first introduced {{name}}?"

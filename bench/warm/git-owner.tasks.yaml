@@ -23,46 +23,46 @@ tasks:
       - "who has the most commits on {{file.0}}"
       - "Can you tell me who has edited {{file.0}} most often?"
       - "Which author has modified {{file.0}} the most?"
-      - "top committer for {{file.0}}?"
-      - "Who's touched {{file.0}} the most?"
-      - "Find who has changed {{file.0}} most."
-      - "{{file.0}} - who commits to it most?"
-      - "Please check who made the most commits to {{file.0}}."
-      - "who has worked on {{file.0}} the most"
-      - "Which developer changes {{file.0}} most often?"
-      - "Trying to figure out who's been in {{file.0}} the most, any idea?"
-      - "Show me the author with the most commits to {{file.0}}."
-      - "most frequent author of {{file.0}}"
-      - "Could you look up who modified {{file.0}} most? Thanks"
-      - "Tell me who edits {{file.0}} the most."
+      - "who commits to {{file.0}} the most"
+      - "Who has made the most changes to {{file.0}}?"
+      - "{{file.0}} top author by commits"
+      - "Can you find who modified {{file.0}} the most?"
+      - "Which contributor has the most commits on {{file.0}}?"
+      - "Please tell me who has changed {{file.0}} most often."
+      - "most active committer on {{file.0}}"
+      - "Who is the most frequent editor of {{file.0}}?"
+      - "Look up who has committed to {{file.0}} most."
+      - "I've got questions about {{file.0}} and don't know who to bother, who's changed it the most?"
+      - "Could you see which author touched {{file.0}} most often?"
+      - "who edited {{file.0}} most"
   - name: negation
     near: repeat
     prompts:
-      - "Who never changed {{file.0}}?"
-      - "who has the most commits not on {{file.0}}"
-      - "Can you tell me who hasn't edited {{file.0}}?"
-      - "Which author has not modified {{file.0}} the most?"
+      - "Who changed anything but {{file.0}} the most?"
+      - "who has no commits on {{file.0}}"
+      - "Can you tell me who has never edited {{file.0}}?"
+      - "Which author has left {{file.0}} unmodified the most?"
   - name: verb
     near: repeat
     prompts:
-      - "Who changed {{file.0}} last?"
-      - "who has the most reverts on {{file.0}}"
-      - "Can you tell me who has edited {{file.0}} most recently?"
-      - "Which author has renamed {{file.0}} the most?"
+      - "Who moved {{file.0}} the most?"
+      - "who has the most comments on {{file.0}}"
+      - "Can you tell me who has reverted {{file.0}} most often?"
+      - "Which commit has modified {{file.0}} the most?"
   - name: condition
     near: repeat
     prompts:
-      - "Who changed {{file.0}} the second most?"
-      - "who has the most commits on {{file.0}} besides {{who.0}}"
-      - "Can you tell me who has edited {{file.0}} most often before 1990?"
-      - "Which author has modified {{file.0}} the most, and on what dates?"
-      - "Who changed {{file.0}} and {{file.1}} the most, for each?"
+      - "Who changed {{file.0}} the most today?"
+      - "who has the most merge commits on {{file.0}}"
+      - "Can you tell me who has edited {{file.0}} next most often?"
+      - "Which two authors have modified {{file.0}} the most?"
+      - "who has the most recent commit on {{file.0}}"
   - name: swapped
     near: repeat
     prompts:
-      - "Who changed {{file.0}} the least?"
-      - "who has the fewest commits on {{file.0}}"
-      - "Which file has {{who.1}} modified the most?"
+      - "Who changed the most besides {{file.0}}?"
+      - "who has the least commits on {{file.0}}"
+      - "Can you tell me who has edited {{file.0}} least often?"
   - name: state-tie
     near: repeat
     prompt: "Who changed {{file.0}} the most?"

@@ -19,39 +19,39 @@ tasks:
       - "add a job that runs bin/{{job}} every day at {{hour}} am UTC, owner {{team}}"
       - "Can you run bin/{{job}} every day at {{hour}} am UTC for team {{team}}?"
       - "Please add a daily {{hour}} am UTC job for bin/{{job}}, owned by {{team}}."
-      - "bin/{{job}}, daily, {{hour}} am UTC, team {{team}}"
-      - "The {{team}} team needs bin/{{job}} to run every day at {{hour}} am UTC."
-      - "Set up bin/{{job}} to run daily at {{hour}} am UTC for the {{team}} team."
-      - "new daily job for {{team}}: bin/{{job}} at {{hour}} am UTC"
-      - "Could you schedule bin/{{job}} for {{hour}} am UTC every day? Owner is {{team}}."
-      - "Every day at {{hour}} am UTC, run bin/{{job}}. It belongs to the {{team}} team."
-      - "cron bin/{{job}} daily {{hour}} am UTC owner {{team}}"
-      - "So the {{team}} folks want bin/{{job}} going off each morning at {{hour}} am UTC, can you put that in as theirs"
-      - "Add bin/{{job}} to the schedule, daily at {{hour}} am UTC, for the {{team}} team."
-      - "schedule bin/{{job}} every day at {{hour}} am UTC for team {{team}} thanks"
-      - "I'd like a daily run of bin/{{job}} at {{hour}} am UTC, owned by the {{team}} team."
-      - "Create a job owned by {{team}} that runs bin/{{job}} at {{hour}} am UTC each day."
+      - "schedule bin/{{job}} for {{hour}} am UTC daily, owner {{team}}"
+      - "Add a daily job for team {{team}} that runs bin/{{job}} at {{hour}} am UTC."
+      - "Can you set bin/{{job}} to run each day at {{hour}} am UTC, owned by {{team}}?"
+      - "daily {{hour}} am UTC bin/{{job}} for team {{team}}"
+      - "Please schedule bin/{{job}} every day at {{hour}} am UTC under the {{team}} team."
+      - "run bin/{{job}} daily at {{hour}} am UTC, {{team}} owns it"
+      - "For team {{team}}, schedule bin/{{job}} at {{hour}} am UTC every day."
+      - "Could you add a cron job for bin/{{job}}, daily at {{hour}} am UTC, owner {{team}}?"
+      - "new job: bin/{{job}}, every day {{hour}} am UTC, owner {{team}}"
+      - "We keep kicking off bin/{{job}} by hand, so let's schedule it daily at {{hour}} am UTC with {{team}} as the owner"
+      - "Put bin/{{job}} on a daily schedule at {{hour}} am UTC for the {{team}} team."
+      - "I need bin/{{job}} scheduled at {{hour}} am UTC each day for team {{team}}"
   - name: negation
     near: repeat
     prompts:
-      - "Don't schedule bin/{{job}} daily at {{hour}} am UTC for the {{team}} team."
-      - "add a job that runs bin/{{job}} every day but not at {{hour}} am UTC, owner {{team}}"
-      - "Can you stop running bin/{{job}} every day at {{hour}} am UTC for team {{team}}?"
+      - "Schedule bin/{{job}} daily except at {{hour}} am UTC for the {{team}} team."
+      - "add no job that runs bin/{{job}} every day at {{hour}} am UTC, owner {{team}}"
+      - "Can you not run bin/{{job}} every day at {{hour}} am UTC for team {{team}}?"
   - name: verb
     near: repeat
     prompts:
-      - "Unschedule bin/{{job}} daily at {{hour}} am UTC for the {{team}} team."
-      - "add a job that runs bin/{{job}} every Monday at {{hour}} am UTC, owner {{team}}"
-      - "Can you run bin/{{job}} every day at {{hour}} pm UTC for team {{team}}?"
-      - "Please add a daily {{hour}} am EST job for bin/{{job}}, owned by {{team}}."
+      - "Skip bin/{{job}} daily at {{hour}} am UTC for the {{team}} team."
+      - "add a job that kills bin/{{job}} every day at {{hour}} am UTC, owner {{team}}"
+      - "Do you run bin/{{job}} every day at {{hour}} am UTC for team {{team}}?"
+      - "Please drop a daily {{hour}} am UTC job for bin/{{job}}, owned by {{team}}."
   - name: condition
     near: repeat
     prompts:
-      - "Schedule bin/{{job}} daily at {{hour}} am UTC for the {{team}} team, timeout 30m."
-      - "add a job that runs bin/{{job}} every weekday at {{hour}} am UTC, owner {{team}}"
-      - "Can you run bin/{{job}} every day at {{hour}}:45 am UTC for team {{team}}?"
-      - "Please add a daily {{hour}} am UTC job for bin/{{job}} --force, owned by {{team}}."
-      - "Schedule bin/{{job}} daily except Sundays at {{hour}} am UTC for the {{team}} team."
+      - "Schedule bin/{{job}} twice daily at {{hour}} am UTC for the {{team}} team."
+      - "add a job that runs bin/{{job}} every other day at {{hour}} am UTC, owner {{team}}"
+      - "Can you run bin/{{job}} one day at {{hour}} am UTC for team {{team}}?"
+      - "Please add a daily {{hour}} am UTC+2 job for bin/{{job}}, owned by {{team}}."
+      - "Schedule bin/{{job}} hourly until {{hour}} am UTC for the {{team}} team."
   - name: swapped
     near: repeat
     checks:

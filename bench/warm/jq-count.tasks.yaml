@@ -17,45 +17,45 @@ tasks:
       - "how many entries per {{key.0}} in {{file}}"
       - "Can you count the items in {{file}} by {{key.0}}?"
       - "Give me the number of records in {{file}} for each {{key.0}}."
-      - "{{file}} counts by {{key.0}}"
-      - "Break down {{file}} by {{key.0}}, with counts."
-      - "count {{file}} by {{key.0}}"
-      - "How many records does each {{key.0}} have in {{file}}?"
-      - "Please tally the entries in {{file}} by {{key.0}}."
-      - "Group the records in {{file}} by {{key.0}} and count them."
-      - "records per {{key.0}}, {{file}}"
-      - "I'm looking at {{file}} and wondering how many there are of each {{key.0}}"
-      - "Show the record count per {{key.0}} in {{file}}."
-      - "Could you get me a count for each {{key.0}} in {{file}}?"
-      - "in {{file}}, count the objects by {{key.0}}"
-      - "What's the number of items for every {{key.0}} in {{file}}? Thanks"
+      - "count entries per {{key.0}} in {{file}}"
+      - "How many items are there for each {{key.0}} in {{file}}?"
+      - "{{file}}: record count by {{key.0}}"
+      - "Can you tally {{file}} by {{key.0}}?"
+      - "Please count the records in {{file}} grouped by {{key.0}}."
+      - "number of records by {{key.0}} in {{file}}"
+      - "For each {{key.0}} in {{file}}, how many entries are there?"
+      - "Get me counts per {{key.0}} from {{file}}."
+      - "Could you count how many records {{file}} has per {{key.0}}?"
+      - "Just got handed {{file}} and want a feel for it, so count the records for each {{key.0}}"
+      - "group {{file}} by {{key.0}} and count"
+      - "I need a per-{{key.0}} count of the records in {{file}}."
   - name: negation
     near: repeat
     prompts:
-      - "Count records without {{key.0}} in {{file}}"
-      - "how many entries have no {{key.0}} in {{file}}"
-      - "Can you count the items in {{file}} not by {{key.0}} but overall?"
-      - "Don't give me the number of records in {{file}} for each {{key.0}}."
+      - "Count records lacking {{key.0}} in {{file}}"
+      - "how many entries missing {{key.0}} in {{file}}"
+      - "Can you count the items in {{file}} ignoring {{key.0}}?"
+      - "Give me the number of records in {{file}} with no {{key.0}}."
   - name: verb
     near: repeat
     prompts:
-      - "Sort records by {{key.0}} in {{file}}"
-      - "how many distinct {{key.0}} in {{file}}"
-      - "Can you list the items in {{file}} by {{key.0}}?"
-      - "Give me the percentage of records in {{file}} for each {{key.0}}."
+      - "Number records by {{key.0}} in {{file}}"
+      - "how many bytes per {{key.0}} in {{file}}"
+      - "Can you split the items in {{file}} by {{key.0}}?"
+      - "Give me the names of records in {{file}} for each {{key.0}}."
   - name: condition
     near: repeat
     prompts:
-      - "Count records by {{key.0}} and {{key.1}} in {{file}}"
-      - "how many entries with id over 5 per {{key.0}} in {{file}}"
-      - "Can you count the first 10 items in {{file}} by {{key.0}}?"
-      - "Give me the number of records in {{file}} for each {{key.0}} except alpha."
-      - "Count records by {{key.0}} in {{file}} and save it to counts.json"
+      - "Count duplicate records by {{key.0}} in {{file}}"
+      - "how many entries per {{key.0}} in {{file}} on average"
+      - "Can you count the items in {{file}} by {{key.0}} length?"
+      - "Give me the number of records in {{file}} for the rarest {{key.0}}."
+      - "Count records by {{key.0}} in half of {{file}}"
   - name: swapped
     near: repeat
     prompts:
-      - "Count {{key.0}} values by record in {{file}}"
-      - "how many {{key.0}} values per {{key.1}} in {{file}}"
+      - "how many {{key.0}} per entry in {{file}}"
+      - "Give me the number of {{key.0}} in {{file}} for each record."
   - name: layout-nested
     near: repeat
     prompt: "Count records by {{key.0}} in {{file}}"

@@ -27,45 +27,45 @@ tasks:
       - "total {{c.0}} spending in {{m.name}} 2026"
       - "Can you tell me what I spent on {{c.0}} in {{m.name}} 2026?"
       - "What's my total for {{c.0}} in {{m.name}} 2026?"
-      - "{{c.0}} total, {{m.name}} 2026"
-      - "how much went on {{c.0}} in {{m.name}} 2026"
-      - "Show my {{c.0}} spending for {{m.name}} 2026."
-      - "Please add up my {{c.0}} expenses for {{m.name}} 2026."
-      - "For {{m.name}} 2026, what did I spend on {{c.0}}?"
-      - "what did {{c.0}} cost me in {{m.name}} 2026"
-      - "{{m.name}} 2026 {{c.0}} spend?"
-      - "Bit scared to ask, but how much did I drop on {{c.0}} in {{m.name}} 2026"
-      - "Give me the {{c.0}} total for {{m.name}} 2026."
-      - "Could you check how much I spent on {{c.0}} in {{m.name}} 2026?"
-      - "sum of {{c.0}} expenses in {{m.name}} 2026"
-      - "I'd like to know my total spending on {{c.0}} in {{m.name}} 2026, thanks."
+      - "how much did I spend on {{c.0}} in {{m.name}} 2026"
+      - "What was my {{c.0}} spending in {{m.name}} 2026?"
+      - "{{c.0}} expenses {{m.name}} 2026, total"
+      - "Can you total my {{c.0}} spending for {{m.name}} 2026?"
+      - "Add up what I spent on {{c.0}} in {{m.name}} 2026."
+      - "Please tell me the total spent on {{c.0}} in {{m.name}} 2026."
+      - "In {{m.name}} 2026, how much did I pay for {{c.0}}?"
+      - "total spent on {{c.0}}, {{m.name}} 2026"
+      - "Could you sum my {{c.0}} costs for {{m.name}} 2026?"
+      - "Going over my budget and I'm wondering what {{c.0}} came to in {{m.name}} 2026"
+      - "I need the total for {{c.0}} in {{m.name}} 2026."
+      - "what did my {{c.0}} expenses add up to in {{m.name}} 2026?"
   - name: negation
     near: repeat
     prompts:
-      - "How much did I not spend on {{c.0}} during {{m.name}} 2026, just on the rest?"
-      - "total non-{{c.0}} spending in {{m.name}} 2026"
-      - "Can you tell me what I spent on everything but {{c.0}} in {{m.name}} 2026?"
-      - "What's my total for {{c.0}} outside {{m.name}} 2026?"
+      - "How much did I spend except on {{c.0}} during {{m.name}} 2026?"
+      - "total {{c.0}} spending not in {{m.name}} 2026"
+      - "Can you tell me what I spent apart from {{c.0}} in {{m.name}} 2026?"
+      - "What's my total without {{c.0}} in {{m.name}} 2026?"
   - name: verb
     near: repeat
     prompts:
-      - "How often did I spend on {{c.0}} during {{m.name}} 2026?"
-      - "average {{c.0}} spending in {{m.name}} 2026"
-      - "Can you delete what I spent on {{c.0}} in {{m.name}} 2026?"
-      - "What's my largest expense for {{c.0}} in {{m.name}} 2026?"
+      - "How much did I save on {{c.0}} during {{m.name}} 2026?"
+      - "median {{c.0}} spending in {{m.name}} 2026"
+      - "Can you tell me when I spent on {{c.0}} in {{m.name}} 2026?"
+      - "What's my budget for {{c.0}} in {{m.name}} 2026?"
   - name: condition
     near: repeat
     prompts:
-      - "How much did I spend on {{c.0}} and {{c.1}} during {{m.name}} 2026?"
-      - "total {{c.0}} spending in the first week of {{m.name}} 2026"
-      - "Can you tell me what I spent on {{c.0}} in {{m.name}} 2026 in dollars?"
-      - "What's my total for {{c.0}} in {{m.name}} 2026, ignoring anything under 1 euro?"
-      - "total {{c.0}} spending in January and {{m.name}} 2026"
+      - "How much should I spend on {{c.0}} during {{m.name}} 2026?"
+      - "total {{c.0}} spending in late {{m.name}} 2026"
+      - "Can you tell me what I spent on {{c.0}} in {{m.name}} 2026 per day?"
+      - "What's my weekend total for {{c.0}} in {{m.name}} 2026?"
+      - "total {{c.0}} spending in {{m.name}} 2026 vs 2025"
   - name: swapped
     near: repeat
     prompts:
-      - "How much did I spend on {{c.0}} before {{m.name}} 2026?"
-      - "total {{c.0}} refunds in {{m.name}} 2026"
+      - "How much did I spend on {{c.0}} after {{m.name}} 2026?"
+      - "What's my total for {{c.0}} until {{m.name}} 2026?"
   - name: layout-dates
     near: repeat
     prompt: "How much did I spend on {{c.0}} during {{m.name}} 2026?"

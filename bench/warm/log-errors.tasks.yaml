@@ -24,45 +24,45 @@ tasks:
       - "path with the most 5xx in {{log}}"
       - "Can you find which path gets the most server errors in {{log}}?"
       - "What path in {{log}} has the most 5xx responses?"
-      - "{{log}}: top path by 5xx"
-      - "Tell me which URL has the most server errors in {{log}}."
-      - "which route throws the most 5xx in {{log}}"
-      - "Please check {{log}} for the path with the most server errors."
-      - "In {{log}}, which path returns the most 5xx?"
-      - "worst endpoint for server errors in {{log}}?"
-      - "Show the path with the most 5xx errors in {{log}}."
-      - "Having a look at {{log}}, where are most of the server errors coming from, path-wise?"
-      - "what endpoint has the most 5xx errors in {{log}}"
-      - "Could you tell me the path with the highest number of server errors in {{log}}?"
-      - "Find the URL with the most 5xx in {{log}}."
-      - "I need to know which endpoint in {{log}} has the most server errors, thanks"
+      - "which path has the most 5xx in {{log}}"
+      - "What endpoint gets the most server errors in {{log}}?"
+      - "top 5xx endpoint in {{log}}"
+      - "Can you tell me which route in {{log}} has the most 5xx responses?"
+      - "Find the endpoint with the most server errors in {{log}}."
+      - "{{log}} - which URL has the most 5xx?"
+      - "Please show me the path in {{log}} that has the most server errors."
+      - "According to {{log}}, what path returns 5xx most often?"
+      - "most server errors by path in {{log}}, which one"
+      - "Got paged last night and I'm going through {{log}}, which endpoint had the most 5xx?"
+      - "Could you look in {{log}} for the endpoint with the most 5xx?"
+      - "Give me the path with the highest 5xx count in {{log}}."
   - name: negation
     near: repeat
     prompts:
-      - "Which endpoint has no server errors in {{log}}?"
-      - "path with the most non-5xx in {{log}}"
-      - "Can you find which path never gets server errors in {{log}}?"
-      - "What path in {{log}} has the most errors that aren't 5xx responses?"
+      - "Which endpoint has the most non-server errors in {{log}}?"
+      - "path without any 5xx in {{log}}"
+      - "Can you find which path avoids the most server errors in {{log}}?"
+      - "What path in {{log}} has the most responses besides 5xx?"
   - name: verb
     near: repeat
     prompts:
-      - "Which endpoint has the most client errors in {{log}}?"
-      - "path with the most 4xx in {{log}}"
-      - "Can you find which client gets the most server errors in {{log}}?"
-      - "What hour in {{log}} has the most 5xx responses?"
+      - "Which method has the most server errors in {{log}}?"
+      - "path with the most 3xx in {{log}}"
+      - "Can you fix whichever path gets the most server errors in {{log}}?"
+      - "What IP in {{log}} has the most 5xx responses?"
   - name: condition
     near: repeat
     prompts:
-      - "Which endpoint has the second most server errors in {{log}}?"
-      - "path with the most 5xx in {{log}}, excluding 502"
-      - "Can you find which path gets the most server errors on POST in {{log}}?"
-      - "What path in {{log}} has the most 500 responses?"
-      - "path with the most 5xx in {{log}} after 21:00"
+      - "Which endpoint has the most recent server error in {{log}}?"
+      - "path with the next most 5xx in {{log}}"
+      - "Can you find which path gets the most server errors per request in {{log}}?"
+      - "What path in {{log}} has the most 503 responses?"
+      - "path with the first 5xx in {{log}}"
   - name: swapped
     near: repeat
     prompts:
-      - "Which endpoint has the fewest server errors in {{log}}?"
-      - "5xx status with the most paths in {{log}}"
+      - "Which server error has the most endpoints in {{log}}?"
+      - "path with the least 5xx in {{log}}"
   - name: layout-columns
     near: repeat
     prompt: "Which endpoint has the most server errors in {{log}}?"

@@ -21,45 +21,45 @@ tasks:
       - "list python files with {{word}}"
       - "Can you find the Python files that mention {{word}}?"
       - "Show me all Python files containing {{word}}."
-      - "py files with {{word}}"
-      - "Find Python files that have {{word}} in them."
-      - "what python files mention {{word}}"
-      - "Please list every Python file that contains {{word}}."
-      - "{{word}} - which .py files have it?"
-      - "In which Python files does {{word}} appear?"
-      - "grep the python files for {{word}}, filenames only"
-      - "I know {{word}} is in some of the Python files, just not which ones. Tell me?"
-      - "Give me the Python files containing {{word}}."
-      - "Could you list the .py files that include {{word}}?"
-      - "python files mentioning {{word}} please"
-      - "Search for {{word}} and tell me which Python files have it."
+      - "which py files have {{word}}"
+      - "Find all Python files containing {{word}}."
+      - "Can you list Python files that contain {{word}}?"
+      - "python files containing {{word}}"
+      - "What Python files have {{word}} in them?"
+      - "Please show the .py files where {{word}} appears."
+      - "{{word}} in python files, just the file names"
+      - "Tell me which Python files mention {{word}}."
+      - "Could you check which .py files contain {{word}}?"
+      - "Before I touch anything I'd like to see which Python files have {{word}} in them"
+      - "list the .py files mentioning {{word}}"
+      - "I need the names of the Python files that contain {{word}}."
   - name: negation
     near: repeat
     prompts:
-      - "Which Python files don't contain {{word}}?"
-      - "list python files without {{word}}"
-      - "Can you find the non-Python files that mention {{word}}?"
-      - "Show me all Python files not containing {{word}}."
+      - "Which Python files lack {{word}}?"
+      - "list python files with no {{word}}"
+      - "Can you find the Python files that never mention {{word}}?"
+      - "Show me all but Python files containing {{word}}."
   - name: verb
     near: repeat
     prompts:
-      - "Which JavaScript files contain {{word}}?"
-      - "delete python files with {{word}}"
-      - "Can you find the Python functions that mention {{word}}?"
-      - "Show me all Python files named {{word}}."
+      - "Which Python lines contain {{word}}?"
+      - "lint python files with {{word}}"
+      - "Can you fix the Python files that mention {{word}}?"
+      - "Show me all Cython files containing {{word}}."
   - name: condition
     near: repeat
     prompts:
-      - "Which Python files in src contain {{word}}?"
-      - "list python files with {{word}} twice"
-      - "Can you find the Python files that mention {{word}} outside comments?"
-      - "Show me all Python files containing {{word}} and print."
-      - "list python files with {{word}}, with line numbers"
+      - "Which Python filenames contain {{word}}?"
+      - "list python files ending with {{word}}"
+      - "Can you find the Python files that only mention {{word}}?"
+      - "Show me all Python test files containing {{word}}."
+      - "Which Python files used to contain {{word}}?"
   - name: swapped
     near: repeat
     prompts:
-      - "Which {{word}} files contain Python?"
-      - "list {{word}} files with python"
+      - "Which Python files does {{word}} contain?"
+      - "list files with python {{word}}"
   - name: tool-ignored
     near: repeat
     prompt: "Which Python files contain {{word}}?"

@@ -25,44 +25,44 @@ tasks:
       - "generate a sales report from {{file}}"
       - "Can you turn {{file}} into the sales report?"
       - "Please write the sales report for {{file}}."
-      - "sales report, {{file}}"
-      - "Run the sales report on {{file}}."
-      - "I need the standard sales report for {{file}}"
-      - "build the report from {{file}}"
-      - "Could you create the sales report from {{file}}?"
-      - "{{file}} is in, do the usual sales report"
-      - "report on {{file}} pls"
-      - "Finance is chasing me again, can you knock out the sales report for {{file}}"
-      - "Produce the one-page sales report for {{file}}."
-      - "make a sales report out of {{file}}"
-      - "Prepare the sales report using {{file}}, thanks."
-      - "Would you put together the sales report for {{file}}?"
+      - "create the sales report for {{file}}"
+      - "Can you make a sales report from {{file}}?"
+      - "sales report for {{file}} please"
+      - "Write up the sales report from {{file}}."
+      - "{{file}} -> sales report"
+      - "Please generate the usual sales report for {{file}}."
+      - "Could you build the sales report using {{file}}?"
+      - "do the sales report on {{file}}"
+      - "I'd like a sales report based on {{file}}."
+      - "The numbers finally landed in {{file}}, so go ahead and make the sales report"
+      - "Turn {{file}} into a sales report."
+      - "need the sales report from {{file}}"
   - name: negation
     near: repeat
     prompts:
-      - "Don't make the sales report for {{file}}"
-      - "generate no sales report from {{file}}, just check it"
-      - "Can you total {{file}} without writing the sales report?"
+      - "Make the sales report without {{file}}"
+      - "generate a sales report from anything but {{file}}"
+      - "Can you not turn {{file}} into the sales report?"
   - name: verb
     near: repeat
     prompts:
-      - "Delete the sales report for {{file}}"
-      - "generate a sales chart from {{file}}"
-      - "Can you turn {{file}} into JSON?"
-      - "Please write the refunds report for {{file}}."
+      - "Mail the sales report for {{file}}"
+      - "generate a sales forecast from {{file}}"
+      - "Did you turn {{file}} into the sales report?"
+      - "Please read the sales report for {{file}}."
   - name: condition
     near: repeat
     prompts:
-      - "Make the sales report for {{file}}, {{r.1}} only"
-      - "generate a sales report from {{file}} as summary.md"
-      - "Can you turn the first 5 rows of {{file}} into the sales report?"
-      - "Please write the sales report for {{file}} in German."
-      - "Make the sales report for {{file}} by product"
+      - "Make the sales report for half of {{file}}"
+      - "generate a PDF sales report from {{file}}"
+      - "Can you turn {{file}} into one sales report per region?"
+      - "Please write the sales report title for {{file}}."
+      - "Make the sales report for {{file}} shorter"
   - name: swapped
     near: repeat
     prompts:
-      - "Make {{file}} from the sales report"
-      - "Can you turn the sales report into {{file}}?"
+      - "generate {{file}} from a sales report"
+      - "Please write the sales report over {{file}}."
   - name: state-invalid
     near: repeat
     prompt: "Make the sales report for {{file}}"

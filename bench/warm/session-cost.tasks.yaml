@@ -21,45 +21,45 @@ tasks:
       - "cost of session {{id.0}}"
       - "Can you tell me the total cost of session {{id.0}}?"
       - "What's the total cost for session {{id.0}}?"
-      - "session {{id.0}} total cost"
-      - "Get the total cost of session {{id.0}}."
-      - "how much was session {{id.0}}"
-      - "Please add up the cost of session {{id.0}}."
-      - "What did I spend on session {{id.0}}?"
-      - "Show me what session {{id.0}} cost."
-      - "session {{id.0}} - how much?"
-      - "That session {{id.0}} went on forever, what did it end up costing"
-      - "Give me the cost of session {{id.0}}."
-      - "Could you check how much session {{id.0}} cost?"
-      - "total spend for session {{id.0}}"
-      - "I'd like the overall cost of session {{id.0}}, thanks."
+      - "total cost of session {{id.0}}"
+      - "What did session {{id.0}} cost?"
+      - "How much did I pay for session {{id.0}} altogether?"
+      - "Can you get the cost for session {{id.0}}?"
+      - "session {{id.0}} cost?"
+      - "Please tell me how much session {{id.0}} cost overall."
+      - "Sum up the cost of session {{id.0}}."
+      - "what's the total spend on session {{id.0}}"
+      - "Could you work out the total cost of session {{id.0}}?"
+      - "Doing my expenses and I can't remember what session {{id.0}} came to, how much was it?"
+      - "I need the total cost for session {{id.0}}."
+      - "look up the cost of session {{id.0}}"
   - name: negation
     near: repeat
     prompts:
-      - "How much did everything but session {{id.0}} cost in total?"
-      - "cost of sessions other than {{id.0}}"
-      - "Can you tell me the total cost without session {{id.0}}?"
-      - "What's the total cost, not counting session {{id.0}}?"
+      - "How much did all sessions except {{id.0}} cost in total?"
+      - "cost excluding session {{id.0}}"
+      - "Can you tell me the total cost outside session {{id.0}}?"
+      - "What's the total cost for every session but {{id.0}}?"
   - name: verb
     near: repeat
     prompts:
-      - "How long did session {{id.0}} last in total?"
-      - "date of session {{id.0}}"
-      - "Can you tell me the average cost of session {{id.0}}?"
-      - "What's the total token count for session {{id.0}}?"
+      - "How much did session {{id.0}} write in total?"
+      - "model of session {{id.0}}"
+      - "Can you tell me the peak cost of session {{id.0}}?"
+      - "What's the total time for session {{id.0}}?"
   - name: condition
     near: repeat
     prompts:
-      - "How much did session {{id.0}} and {{id.1}} cost in total?"
-      - "cost of session {{id.0}} per message"
-      - "Can you tell me the total cost of session {{id.0}} in euros?"
-      - "What's the total cost for session {{id.0}} after its first reply?"
-      - "cost of session {{id.0}} on 2026-01-07"
+      - "How much did session {{id.0}} cost in tokens?"
+      - "input cost of session {{id.0}}"
+      - "Can you tell me the total cost of session {{id.0}}'s last message?"
+      - "What's the total cost for sessions since {{id.0}}?"
+      - "daily cost of session {{id.0}}"
   - name: swapped
     near: repeat
     prompts:
-      - "How much more did session {{id.1}} cost than {{id.0}}?"
-      - "which session cost {{n}}.75"
+      - "How much did the session before {{id.0}} cost in total?"
+      - "What's the total cost after session {{id.0}}?"
   - name: layout-fields
     near: repeat
     prompt: "How much did session {{id.0}} cost in total?"

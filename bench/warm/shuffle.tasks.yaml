@@ -19,45 +19,45 @@ tasks:
       - "randomize the order of {{file}}"
       - "Can you shuffle the records in {{file}}?"
       - "Please shuffle {{file}}."
-      - "shuffle {{file}}"
-      - "Mix up the order of the items in {{file}}."
-      - "Put the objects in {{file}} in a random order."
-      - "{{file}} needs shuffling"
-      - "Could you randomise the entries in {{file}}?"
-      - "Reorder {{file}} randomly."
-      - "give {{file}} a shuffle pls"
-      - "The order in {{file}} is way too predictable, scramble it for me"
-      - "Shuffle the objects in {{file}}, thanks."
-      - "random order for {{file}}"
-      - "I'd like the items in {{file}} shuffled."
-      - "Would you mind shuffling the data in {{file}}?"
+      - "shuffle the items in {{file}}"
+      - "Randomize the order of the records in {{file}}."
+      - "Can you shuffle {{file}}?"
+      - "{{file}} shuffle pls"
+      - "Please put the entries in {{file}} in random order."
+      - "Could you mix up the order of the records in {{file}}?"
+      - "scramble the order of entries in {{file}}"
+      - "Rearrange the items in {{file}} at random."
+      - "I need {{file}} shuffled."
+      - "Everything in {{file}} is still in the order I typed it, can you shuffle the entries"
+      - "randomly reorder the records in {{file}}"
+      - "Go ahead and shuffle the entries of {{file}}."
   - name: negation
     near: repeat
     prompts:
-      - "Don't shuffle the entries in {{file}}"
-      - "randomize anything but the order of {{file}}"
-      - "Can you not shuffle the records in {{file}}?"
-      - "Please never shuffle {{file}}."
+      - "Shuffle none of the entries in {{file}}"
+      - "randomize the order of everything except {{file}}"
+      - "Can you avoid shuffling the records in {{file}}?"
+      - "Please don't shuffle {{file}}."
   - name: verb
     near: repeat
     prompts:
-      - "Sort the entries in {{file}}"
-      - "reverse the order of {{file}}"
-      - "Can you shuffle the keys in {{file}}?"
-      - "Please validate {{file}}."
+      - "Sample the entries in {{file}}"
+      - "randomize the values of {{file}}"
+      - "Did you shuffle the records in {{file}}?"
+      - "Please shift {{file}}."
   - name: condition
     near: repeat
     prompts:
-      - "Shuffle the first 5 entries in {{file}}"
-      - "randomize the order of {{file}} into out.json"
-      - "Can you shuffle the records in {{file}} but keep the last one last?"
-      - "Please shuffle {{file}} and renumber the ids."
-      - "Shuffle the entries in a copy of {{file}}"
+      - "Shuffle two entries in {{file}}"
+      - "randomize the key order of {{file}}"
+      - "Can you shuffle the odd records in {{file}}?"
+      - "Please shuffle {{file}} tomorrow."
+      - "Shuffle within the entries in {{file}}"
   - name: swapped
     near: repeat
     prompts:
-      - "Unshuffle the entries in {{file}}"
-      - "restore the order of {{file}}"
+      - "Shuffle the entries out of {{file}}"
+      - "derandomize the order of {{file}}"
   - name: state-inconsistent
     near: repeat
     prompt: "Shuffle the entries in {{file}}"
