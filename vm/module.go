@@ -47,6 +47,10 @@ const (
 // Check reports an option that this build cannot honour. [Load] and [New] call it.
 func (o Options) Check() error { return engine.Check(o.Engine) }
 
+// Preload begins to load the interpreter from CacheDir, and returns at once. A
+// short process calls it early, so that its first run need not wait for that.
+func (o Options) Preload() { go engine.Preload(engine.Options{Engine: o.Engine, CacheDir: o.CacheDir}) }
+
 // Module is a verified program, ready to run.
 type Module struct {
 	program *ir.Program

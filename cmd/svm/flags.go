@@ -49,7 +49,9 @@ func (a *app) engineFlag(cmd *cobra.Command) func() error {
 	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions([]string{vm.Wazero, vm.Wasmtime}, cobra.ShellCompDirectiveNoFileComp))
 	return func() error {
 		a.runner.Engine = *name
-		return vm.Options{Engine: *name}.Check()
+		options := vm.Options{Engine: *name, CacheDir: a.runner.Store.CacheDir()}
+		options.Preload()
+		return options.Check()
 	}
 }
 

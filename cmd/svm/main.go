@@ -17,7 +17,10 @@ import (
 	"github.com/svm/svm/ir"
 )
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	delayCollection()
+	os.Exit(run(os.Args[1:]))
+}
 
 // app is what the commands share.
 type app struct {
@@ -126,7 +129,7 @@ Exit codes: 0 done or guidance, 1 failed, 2 bad usage or input, 3 blocked, 4 wai
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Skills:", []*cobra.Command{a.inspectCommand(), a.buildCommand(), a.planCommand(), a.lintCommand(), a.guideCommand(), a.benchCommand()}},
+		{"Skills:", []*cobra.Command{a.inspectCommand(), a.buildCommand(), a.planCommand(), a.lintCommand(), a.guideCommand(), a.benchCommand(), a.examplesCommand()}},
 		{"Running:", []*cobra.Command{a.execCommand(), a.resumeCommand(), a.approveCommand(), a.cancelCommand(), a.psCommand(), a.rollbackCommand()}},
 		{"Agents:", []*cobra.Command{a.installCommand(), a.uninstallCommand(), a.serveCommand(), a.listCommand(), a.searchCommand(), a.tokenCommand()}},
 		{"History:", []*cobra.Command{a.runsCommand(), a.traceCommand(), a.replayCommand()}},

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/crc32"
@@ -23,7 +24,7 @@ func compileCached(ctx context.Context, compile compiler, o Options) (backend, e
 	if o.CacheDir == "" {
 		return compile(ctx, "")
 	}
-	dir := filepath.Join(o.CacheDir, fmt.Sprintf("interpreter-%s-%08x", o.Engine, crc32.ChecksumIEEE(link.Interpreter())))
+	dir := o.cacheFolder()
 	if intact(dir) {
 		if in, err := compile(ctx, dir); err == nil {
 			return in, nil
@@ -33,6 +34,18 @@ func compileCached(ctx context.Context, compile compiler, o Options) (backend, e
 		return in, nil
 	}
 	return compile(ctx, "")
+}
+
+func (o Options) cacheFolder() string {
+	return filepath.Join(o.CacheDir, fmt.Sprintf("interpreter-%s-%08x", cmp.Or(o.Engine, Wazero), crc32.ChecksumIEEE(link.Interpreter())))
+}
+
+// Preload loads the interpreter ahead of the first [Load], if it is in the cache.
+// It fills no cache, since its caller may exit without waiting for it.
+func Preload(o Options) {
+	if _, err := os.Stat(o.cacheFolder()); err == nil && o.CacheDir != "" {
+		_, _ = sharedBackend(context.Background(), o) // Load gives the same error
+	}
 }
 
 func intact(dir string) bool {
