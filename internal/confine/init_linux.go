@@ -110,6 +110,7 @@ func (p *program) supervise(command uintptr, n *note) {
 		if p.polls[0].Revents != 0 {
 			if raw(unix.SYS_READ, p.control, buffer, 1) == 1 && p.buffer[0] == orderTerminate {
 				raw(unix.SYS_KILL, -command, uintptr(unix.SIGTERM), 0)
+				raw(unix.SYS_KILL, 0, uintptr(unix.SIGTERM), 0) // a follower is in init's group, and init blocks this
 			} else {
 				ending = true
 			}

@@ -4,6 +4,7 @@ package confine
 
 import (
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,6 +18,7 @@ type launchPlan struct {
 
 	view    *view // nil if unconfined
 	ruleset int   // Landlock's, or -1
+	mounts  int   // a namespace to copy, or -1
 	path    string
 	env     []string
 }
@@ -46,7 +48,10 @@ func (l *launchPlan) prepare() (err error) {
 		}
 	}
 	l.env = environment(l.spec.Env, l.home, tmp, l.network.proxyAddress(), "localhost,127.0.0.1,::1")
-	if l.path, err = findProgram(l.spec.Args[0], l.env, l.view.canRead); err != nil || l.abi == 0 {
+	if l.path, err = findProgram(l.spec.Args[0], l.env, l.view.canRead); err == nil && l.spaces != nil {
+		l.mounts, err = l.mountsFor(l.view, l.view.canonical(l.spec.Dir))
+	}
+	if err != nil || l.abi == 0 {
 		return err
 	}
 	if l.ruleset, err = newRuleset(l.abi); err != nil {
@@ -65,13 +70,21 @@ func (l *launchPlan) program(setup int) *program {
 	if l.ruleset >= 0 {
 		private = append(private, l.ruleset)
 	}
-	p := newProgram(setup, l.files, append(private, l.spaces.descriptors()...))
+	spaces := l.spaces.descriptors()
+	if l.mounts >= 0 {
+		spaces = append(slices.Clip(spaces), l.mounts)
+	}
+	p := newProgram(setup, l.files, append(private, spaces...))
 	p.control, p.children = p.setup+1, p.text(childrenFile)
 	ruleset := p.control + 1
 	if l.spaces != nil {
-		l.spaces.join(p)
+		p.join(len(spaces))
 		p.add("make namespaces", callHandOver, unix.CLONE_PARENT|unix.CLONE_NEWNS|unix.CLONE_NEWPID)
-		p.mountView(l.view, l.base, l.view.canonical(l.spec.Dir))
+		if l.mounts >= 0 {
+			p.renewMounts(l.view)
+		} else {
+			p.mountView(l.view, l.base, l.view.canonical(l.spec.Dir))
+		}
 	}
 	// Under its own name and session, init outlives a kill that is aimed at svm
 	// and can then end the step. It has svm's memory, which the command cannot get
@@ -81,7 +94,10 @@ func (l *launchPlan) program(setup int) *program {
 	p.add("leave the session", unix.SYS_SETSID)
 	p.add("start the command", callSupervise)
 
-	p.add("leave the session", unix.SYS_SETSID)
+	// Only a namespace's init is safe from a signal to its own group.
+	if !l.spec.Follower || l.spaces == nil {
+		p.add("leave the session", unix.SYS_SETSID)
+	}
 	p.add("follow init", unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL))
 	p.add("enter the working folder", unix.SYS_CHDIR, p.text(l.spec.Dir))
 	if l.tier != Unconfined {

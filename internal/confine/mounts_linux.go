@@ -55,14 +55,12 @@ func (p *program) mountView(v, system *view, dir string) {
 	// host's until the pivot, while paths from m.root mean the child's.
 	m.root = m.detached(v.at("/"))
 	p.add("mount the root", unix.SYS_MOVE_MOUNT, m.root, p.text(""), atCWD, p.text("/"), unix.MOVE_MOUNT_F_EMPTY_PATH)
-	for _, r := range v.sorted() {
-		if r.path != "/" && m.needsMount(r) {
-			m.create(r.path, r.isDir)
-			tree := m.detached(r)
-			at, name := m.place(r.path)
-			p.add("mount "+r.path, unix.SYS_MOVE_MOUNT, tree, p.text(""), at, name, unix.MOVE_MOUNT_F_EMPTY_PATH)
-			p.closeFrom(tree)
-		}
+	for _, r := range v.mounts()[1:] {
+		m.create(r.path, r.isDir)
+		tree := m.detached(r)
+		at, name := m.place(r.path)
+		p.add("mount "+r.path, unix.SYS_MOVE_MOUNT, tree, p.text(""), at, name, unix.MOVE_MOUNT_F_EMPTY_PATH)
+		p.closeFrom(tree)
 	}
 	for link, target := range v.links {
 		if m.ours(link) {
@@ -85,8 +83,28 @@ func (p *program) isolateMounts() {
 	p.add("make mounts private", unix.SYS_MOUNT, 0, p.text("/"), 0, unix.MS_REC|unix.MS_PRIVATE)
 }
 
-func (m *mounter) needsMount(r rule) bool {
-	above := m.view.at(parent(r.path))
+// stepMounts are the mounts that no two steps share.
+func stepMounts() []string { return []string{"/dev/pts", "/dev/shm", "/proc"} }
+
+// renewMounts covers them with new ones, in a copy of a [template].
+func (p *program) renewMounts(v *view) {
+	m := mounter{program: p}
+	for _, point := range stepMounts() {
+		tree := m.detached(v.rules[point])
+		p.add("mount "+point, unix.SYS_MOVE_MOUNT, tree, p.text(""), atCWD, p.text(point), unix.MOVE_MOUNT_F_EMPTY_PATH)
+		p.closeFrom(tree)
+	}
+}
+
+// mounts returns the root's rule, and then in order the others that take a mount.
+func (v *view) mounts() []rule {
+	root := v.at("/")
+	root.path = "/"
+	return slices.Insert(slices.DeleteFunc(v.sorted(), func(r rule) bool { return r.path == "/" || !v.needsMount(r) }), 0, root)
+}
+
+func (v *view) needsMount(r rule) bool {
+	above := v.at(parent(r.path))
 	if r.access.visible() {
 		// One mount for nested grants, so that files can be renamed between them.
 		return r.access != above.access || r.source != path.Join(above.source, strings.TrimPrefix(r.path, above.path))
@@ -95,7 +113,7 @@ func (m *mounter) needsMount(r rule) bool {
 		return true
 	}
 	if r.access == hidden && !r.isDir {
-		if _, err := os.Lstat(m.view.root + r.path); err != nil {
+		if _, err := os.Lstat(v.root + r.path); err != nil {
 			return false
 		}
 	}

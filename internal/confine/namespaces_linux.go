@@ -20,7 +20,7 @@ type namespaces struct {
 func newNamespaces() (*namespaces, error) {
 	flags := uintptr(unix.CLONE_NEWNET | unix.CLONE_NEWIPC | unix.CLONE_NEWNS | unix.CLONE_NEWPID)
 	names := []string{"net", "ipc"}
-	const needed = 1<<unix.CAP_SYS_ADMIN | 1<<unix.CAP_NET_ADMIN
+	const needed = 1<<unix.CAP_SYS_ADMIN | 1<<unix.CAP_NET_ADMIN | 1<<unix.CAP_SYS_CHROOT
 	if capabilities()&needed != needed {
 		flags |= unix.CLONE_NEWUSER
 		names = append([]string{"user"}, names...)
@@ -90,8 +90,11 @@ func (n *namespaces) descriptors() []int {
 }
 
 // join enters the namespaces, whose descriptors must be the program's last.
-func (n *namespaces) join(p *program) {
-	first := p.nextFD - uintptr(len(n.fds))
+func (n *namespaces) join(p *program) { p.join(len(n.fds)) }
+
+// join enters the namespaces that the program's last count descriptors stand for.
+func (p *program) join(count int) {
+	first := p.nextFD - uintptr(count)
 	for fd := first; fd < p.nextFD; fd++ {
 		p.add("join the run's namespaces", unix.SYS_SETNS, fd, 0)
 	}

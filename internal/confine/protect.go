@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // protection is the part of a view that says what is protected inside grants.
@@ -52,9 +53,14 @@ func (v *view) protect(paths Paths, dir string) {
 				}
 			}
 		}
+		var missing string // the names in one folder mostly stand together
 		for _, name := range names {
 			first, _, _ := strings.Cut(name, "/")
-			if _, err := os.Lstat(path.Join(root, first)); err != nil {
+			if first == missing {
+				continue
+			}
+			if err := syscall.Lstat(root+"/"+first, new(syscall.Stat_t)); err != nil {
+				missing = first
 				continue
 			}
 			if p := path.Join(root, name); canonical(p, nil) != p {

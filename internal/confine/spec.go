@@ -29,6 +29,9 @@ const (
 // Witnessed reports whether a [Witness] hears of changes in this tier.
 func (t Tier) Witnessed() bool { return t != Seatbelt && t != Unconfined }
 
+// Isolated reports whether each step has a namespace of processes to itself.
+func (t Tier) Isolated() bool { return t == Full || t == Namespaces }
+
 // Network is the children's only way out. A *proxy.Server is one.
 type Network interface {
 	// Serve answers HTTP proxy requests until the listener is closed.
@@ -129,6 +132,9 @@ type Spec struct {
 	// ExtraFiles become descriptors 3 and up. The caller closes them after Start.
 	ExtraFiles []*os.File
 	Limits     Limits
+	// Follower keeps the child from leading its session and its group, as a shell
+	// would, if the tier is [Tier.Isolated]. A leader cannot start another of either.
+	Follower bool
 	// Witness hears of the child's changes, if the tier is [Tier.Witnessed].
 	Witness Witness
 }

@@ -34,6 +34,8 @@ type system struct {
 	killable uintptr
 	made     sync.Map // the paths of the repositories that this run made
 	layers   *layers  // nil without an overlay
+
+	templates templates
 }
 
 func newSystem(opts Options) (*system, error) {
@@ -103,6 +105,7 @@ func (s *system) close() {
 	if s.network != nil {
 		s.network.close()
 	}
+	s.templates.close()
 	s.spaces.close()
 	s.layers.close()
 }
@@ -170,13 +173,15 @@ func (s *system) start(spec Spec, files []*os.File) (child, error) {
 	}
 	defer unix.Close(pair[1])
 	st := &step{control: os.NewFile(uintptr(pair[0]), "control")}
-	l := &launchPlan{system: s, spec: spec, control: pair[1], ruleset: -1}
+	l := &launchPlan{system: s, spec: spec, control: pair[1], ruleset: -1, mounts: -1}
 	for _, f := range files {
 		l.files = append(l.files, int(f.Fd()))
 	}
 	err = l.prepare()
-	if l.ruleset >= 0 {
-		defer unix.Close(l.ruleset)
+	for _, fd := range []int{l.ruleset, l.mounts} {
+		if fd >= 0 {
+			defer unix.Close(fd)
+		}
 	}
 	var sent []int
 	if err == nil {
