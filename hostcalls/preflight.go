@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/policy"
@@ -181,7 +182,10 @@ func (h *Host) Preflight(ctx context.Context, in vm.Input) error {
 
 	s := (&scope{Host: h, call: &vm.Call{Step: &ir.StepInfo{Parent: -1}}, held: h.grants, rules: h.config.Policy}).script(&vm.ShellArgs{})
 	if h.Offers(ir.ImportShell) && slices.ContainsFunc(wants, func(w want) bool { return w.required && w.need.Kind == grant.Shell }) {
-		if _, err := s.sandbox(); err != nil {
+		var finding sync.WaitGroup // the tools, which takes about as long as starting a sandbox
+		finding.Go(func() { h.protected() })
+		_, err := s.sandbox()
+		if finding.Wait(); err != nil {
 			problems = append(problems, ir.AsError(err, ir.EUnconfined))
 		}
 	}

@@ -19,7 +19,7 @@ const sharedGitSettings = `user.name user.email author.name author.email committ
 	pull.rebase pull.ff push.default push.autosetupremote merge.conflictstyle rebase.autosquash rebase.autostash
 	filter.lfs.clean filter.lfs.smudge filter.lfs.process filter.lfs.required`
 
-func (f *finder) git() {
+func (f *finder) git(listed []string) {
 	f.pass("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "EMAIL")
 	f.set("GIT_CONFIG_NOSYSTEM", "1") // git stops if it finds the file and cannot read it
 	f.set("GIT_ATTR_NOSYSTEM", "1")
@@ -31,7 +31,7 @@ func (f *finder) git() {
 	copies := map[string]string{"ignore": filepath.Join(settings, "ignore"), "attributes": filepath.Join(settings, "attributes")}
 	top := cmp.Or(repositoryTop(f.dir), f.dir)
 	shared := strings.Fields(sharedGitSettings)
-	for fields := range slices.Chunk(f.listGitSettings(), 3) {
+	for fields := range slices.Chunk(listed, 3) {
 		if len(fields) < 3 {
 			break
 		}

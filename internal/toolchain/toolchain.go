@@ -52,14 +52,16 @@ func Find(host Host) Setup {
 	}
 	f.home = resolved(f.env["HOME"])
 	f.pass("PATH", "LANG", "LANGUAGE", "TZ", "TERM", "NO_COLOR", "USER", "LOGNAME")
+	gitSettings := make(chan []string)
+	go func() { gitSettings <- f.listGitSettings() }()
 	f.programs()
 	f.certificates()
-	f.git()
 	f.golang()
 	f.python()
 	f.node()
 	f.rust()
 	f.libraries()
+	f.git(<-gitSettings)
 	slices.Sort(f.Read)
 	f.Read = slices.Compact(f.Read)
 	return f.Setup
