@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -130,10 +131,12 @@ func (v *reviser) finish() (*Revision, error) {
 	return v.Revision, nil
 }
 
-// promoted returns the blocks of a program that answer for runs in cwd, and are in no doubt.
+// promoted returns the blocks of a program that answer for runs in cwd, and are in
+// no doubt. One on probation must have had a hit, since a plan cannot roll it back.
 func (r *Runner) promoted(program, cwd string) []*cycle.Entry {
 	return slices.DeleteFunc(r.Blocks().List(cycle.Filter{Skill: program}).Blocks, func(e *cycle.Entry) bool {
-		return e.State != shelf.Promoted || e.Doubts > 0 || !e.AppliesIn(cwd)
+		untried := e.State == shelf.Probation && !strings.Contains(e.Recent, "h")
+		return !e.Active() || untried || e.Doubts > 0 || !e.AppliesIn(cwd)
 	})
 }
 

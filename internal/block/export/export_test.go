@@ -97,7 +97,11 @@ steps:
 }
 
 func TestANameThatThePlanHidesIsNotMistaken(t *testing.T) {
-	_, err := exported(t, "svm: 1\ninputs: {cwd: string}\nsteps: [{id: a, ask: Say}]\n", gives("a", "task", "cwd"))
+	module, err := exported(t, "svm: 1\ninputs: {type: {default: x}}\nsteps: [{id: a, ask: Say, returns: integer}]\n", gives("a", "task", "json.decode(task)"))
+	if err != nil || answer(t, module, vm.Input{Task: "-4"}) != "-4" || answer(t, module, vm.Input{Task: "4.5"}) != "" {
+		t.Errorf("beside an input named type: %v", err)
+	}
+	_, err = exported(t, "svm: 1\ninputs: {cwd: string}\nsteps: [{id: a, ask: Say}]\n", gives("a", "task", "cwd"))
 	if err == nil || !strings.Contains(err.Error(), "it needs cwd") {
 		t.Errorf("got %v", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ func (s *scope) inline(b Block) (*ir.Step, error) {
 	id, entry := s.fresh(ir.Identifier(b.Name)), plan.Entries[0]
 	n := &inliner{
 		scope: s, prefix: s.fresh("b") + "_", names: map[string]string{block.InputGiven: "None", block.InputDry: "False", block.InputHeard: "[]"},
-		free: []string{"type", "json", "len", "all", "any", "dict", "re", "printed"},
+		free: []string{"json", "re"},
 	}
 	steps := n.adopt(entry)
 	steps = append(steps, n.verification()...)
@@ -50,7 +51,26 @@ func (s *scope) inline(b Block) (*ir.Step, error) {
 		// What lacks a grant or a program is the model's job, and does not block the run.
 		Retry: &ir.Retry{On: []string{ir.FaultPermission, ir.FaultDependency}},
 	}
-	return group, n.fill(group, steps)
+	if err := n.fill(group, steps); err != nil {
+		return nil, err
+	}
+	if slices.Contains(s.taken, "type") {
+		n.replaceType(group)
+	}
+	return group, nil
+}
+
+// replaceType gives a group a function of its own in place of type, which is a common name for an input.
+func (n *inliner) replaceType(group *ir.Step) {
+	const kinds = `lambda v: {'"': "string", "[": "list", "{": "dict", "t": "bool", "f": "bool", "n": "NoneType"}` +
+		`.get(json.encode(v)[0], "int" if json.encode(v).lstrip("-").isdigit() else "float")`
+	id, call := n.prefix+"type", regexp.MustCompile(planedit.StringPattern+`|\btype\(`)
+	for step := range ir.Walk(group.Steps) {
+		planedit.Expressions(step, func(expr string) string {
+			return call.ReplaceAllStringFunc(expr, func(found string) string { return cmp.Or(map[string]string{"type(": id + "("}[found], found) })
+		})
+	}
+	group.Steps = slices.Insert(group.Steps, 0, set(id, kinds))
 }
 
 // adopt returns the steps by which a block takes a task by itself, under their new names.
