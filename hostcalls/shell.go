@@ -50,6 +50,7 @@ type script struct {
 	reach   grant.Set // what it holds under the policy's ceilings
 	turn    session.Script
 	info    func() *shell.Info // empty if the script does not parse
+	plain   []string           // its arguments, if it needs no shell
 	watch   *shell.Watch
 	started bool
 	changes *checkpoint.Step // nil if they are not recorded
@@ -81,7 +82,9 @@ func (s *scope) shell(ctx context.Context, args *vm.ShellArgs) (any, error) {
 		return nil, err
 	}
 	watchDir := filepath.Join(s.tmp(), ".svm-watch-"+rand.Text())
-	if sc.watch, err = guard.Arm(watchDir, spec.Args[0], lookup(spec.Env, "PATH")); err != nil {
+	if sc.plain = sc.plainCommand(guard); sc.plain != nil {
+		sc.watch = new(shell.Watch)
+	} else if sc.watch, err = guard.Arm(watchDir, spec.Args[0], lookup(spec.Env, "PATH")); err != nil {
 		return nil, ir.Errorf(ir.EStore, "cannot write to the run's temporary folder: %v", err)
 	}
 	if sc.watch.Prelude != "" && !args.Background {
@@ -253,6 +256,9 @@ func (s *script) run(ctx context.Context, box *sandbox, spec confine.Spec) (any,
 
 // start starts the driver. reports waits for all that it reports.
 func (s *script) start(ctx context.Context, box *sandbox, spec confine.Spec) (p *confine.Process, reports func() []byte, err error) {
+	if p := s.startDirectly(ctx, box, spec); p != nil {
+		return p, func() []byte { return nil }, nil
+	}
 	info, state := s.info(), s.turn.State
 	s.turn.Stateless = len(info.Commands) > 0 && !info.ChangesState && !info.Dynamic && len(info.Assigned)+len(state.Functions) == 0 && state.Folder == ""
 

@@ -66,7 +66,7 @@ case $__svm_text in __svm_saved=*) ;; *) __svm_report ;; esac;
 eval "$__svm_text";
 IFS= read -rd '' __svm_text <&3;
 exec 3<&-;
-trap '{ __svm_save && :; } 2>/dev/null' EXIT;
+[[ -n ${__svm_saved-} ]] || trap '{ __svm_save && :; } 2>/dev/null' EXIT;
 trap '{ __svm_failed $? && :; } 2>/dev/null' ERR;
 __svm_enter;
 set -e;

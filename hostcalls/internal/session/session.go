@@ -60,9 +60,12 @@ func (s Script) Input() []byte {
 		fmt.Fprintf(&b, "%s=(); for ((__svm_at = 0; __svm_at < %d; __svm_at++)); do IFS= read -rd '' __svm_name <&3; %[1]s[__svm_at]=$__svm_name; done\n",
 			shell.Variable(i), len(words))
 	}
-	if s.Service {
+	switch {
+	case s.Service:
 		b.WriteString("__svm_end() { __svm_linger; }\n")
-	} else {
+	case s.Stateless: // it has turned on no tracing to hide, and opening /dev/null takes the sandbox's guard
+		b.WriteString(`__svm_end() { __svm_ending && :; builtin exit "$__svm_ends_with"; }` + "\n")
+	default:
 		b.WriteString("__svm_end() { __svm_exit; }\n")
 	}
 	// A script that was meant for another folder must not run in this one.
