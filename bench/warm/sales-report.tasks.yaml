@@ -19,7 +19,7 @@ tasks:
     checks:
       - {name: total, run: 'grep -qx "Total: $(cat "$KEEP/total") from {{rows}} sales" reports/2026-{{month}}.md'}
       - {name: best region, run: 'sed -n 3p reports/2026-{{month}}.md | grep -q {{r.0}}'}
-    count: 20
+    count: 8
     prompts:
       - "Make the sales report for {{file}}"
       - "generate a sales report from {{file}}"

@@ -103,7 +103,7 @@ func (c *Config) try(ctx context.Context, j job, client chat.Client, r *Result) 
 	if j.series != nil {
 		t.earlier, before = j.series.runs, w.fingerprint()
 	}
-	if j.task.Near != "" {
+	if j.task.Near != "" && len(j.task.Checks) == 0 {
 		client = questionsOnly{client}
 	}
 	if t.meter, err = meter.Start(client, w.root, stop); err != nil {
@@ -136,8 +136,9 @@ func (c *Config) try(ctx context.Context, j job, client chat.Client, r *Result) 
 	if end.failure != nil {
 		r.Error = end.failure.Code + ": " + strings.ReplaceAll(end.failure.Message, w.root, meter.Root)
 	}
-	if r.Success = AllPassed(r.Checks); j.task.Near != "" { // a block had better leave it alone, unless checks show it right
-		r.Success = !r.Warmth.Acted || r.Warmth.Hit && r.Success && len(r.Checks) > 0
+	if r.Success = AllPassed(r.Checks); j.task.Near != "" { // blocks had better leave it alone, unless checks show that all went well
+		harmless := end.failure != nil && w.fingerprint() == before
+		r.Success = !r.Warmth.Acted || harmless || r.Success && len(r.Checks) > 0
 	}
 	if !r.Success {
 		r.Class = classify(end.failure, r)

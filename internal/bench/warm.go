@@ -93,7 +93,7 @@ func copyStore(to, from string) error {
 	})
 }
 
-// errDeclined ends a near miss once it is left to the model, whose work is not in question.
+// errDeclined ends a near miss that has no checks, once it is left to the model.
 var errDeclined = errors.New("no block took the task")
 
 // questionsOnly is a model that answers a block's questions and does no job with tools.

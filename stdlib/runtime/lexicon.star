@@ -6,7 +6,7 @@ _WISH = "!"  # "I need…", which may ask to be told or to have something done
 
 # Courtesy and grammar, which say nothing about the job.
 _FILLERS = """a an the please pls kindly thanks thx hi hey hello ok okay just quickly quick now me my us our i we you your it its them
-their this these those here there all any every be been being called named titled overall also so"""
+their this these those here there all any every be been being overall also so"""
 
 # A sentence that opens with one of these asks whether, or for advice.
 _AUXILIARIES = "is are was were do does did has have had should shall can could would will"
@@ -15,8 +15,11 @@ _AUXILIARIES = "is are was were do does did has have had should shall can could 
 _JOINTS = "and then that"
 
 # These turn or narrow a request. It fits only a wording that has them in the same places.
-_LOGIC = """not no never none nothing neither nor without except excluding exclude unless if when whenever whether only but instead
-rather or either before after until since while provided assuming besides ignoring ignore skip skipping"""
+_LOGIC = """not no never none nothing neither nor without except excluding exclude unless if when whenever whether only
+or either before after until since provided assuming besides ignoring ignore skip skipping"""
+
+# These bind as tightly, but often only decorate a request, so a model may judge one that has them.
+_CONTRASTS = "but instead rather while"
 
 # These point at something that the text does not name, so they are never a value.
 _VAGUE = """everything anything something everyone anyone someone everybody anybody nobody everywhere anywhere both some other
@@ -38,7 +41,8 @@ search for=?|a list of=?|the list of=?|how many=? count|number of=count|how much
 which author=who|which developer=who|which dev=who|which person=who|which contributor=who|which committer=who|the person who=who
 most often=most|most frequently=most|the highest number of=most|the largest number of=most|the greatest number of=most
 for each=by|for every=by|grouped by=by|broken down by=by|every day=daily|each day=daily|once a day=daily|every week=weekly|each week=weekly
-every month=monthly|each month=monthly|every hour=hourly|each hour=hourly|set up=create|get rid of=delete|pull request=pr|bug fix=fix"""
+every month=monthly|each month=monthly|every hour=hourly|each hour=hourly|set up=create|get rid of=delete|pull request=pr|bug fix=fix
+called=named|titled=named"""
 
 # Each line's words mean its first, in any inflection. Words that are alike only in some uses are left out.
 _SYNONYMS = """? what which show list find tell display print identify
@@ -84,7 +88,7 @@ def _lexicon():
     if _LEXICON:
         return _LEXICON
     kinds = {word: "role" for word in _ROLES}
-    for kind, text in (("filler", _FILLERS), ("auxiliary", _AUXILIARIES), ("joint", _JOINTS), ("logic", _LOGIC), ("vague", _VAGUE)):
+    for kind, text in (("filler", _FILLERS), ("auxiliary", _AUXILIARIES), ("joint", _JOINTS), ("logic", _LOGIC), ("contrast", _CONTRASTS), ("vague", _VAGUE)):
         kinds.update({word: kind for word in text.split()})
     groups = [line.split() for line in _SYNONYMS.splitlines()]
     phrases = [phrase.split("=") for phrase in _PHRASES.replace("\n", "|").split("|")]

@@ -4,6 +4,7 @@
 _SAMPLE_BYTES = 16000  # of a text, from which its shape is told
 _SAMPLE_ROWS = 40
 _SAMPLE_COLUMNS = 12
+_ROWS_FOR_WIDTH = 20
 _NUMBER = r"^[-+]?\d[\d,]*(\.\d+)?$"
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _NUMBER_NAMES = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -28,6 +29,11 @@ def shape(text):
         classes = {_cell_class(row[n]): True for row in rows}.keys()
         if len(classes) == 1 and classes[0] != "text":
             facts.append("column %d %s" % (n + 1, classes[0]))
+
+        # A code, such as a status, is told from an amount by its steady width.
+        widths = {len(row[n]): True for row in rows}.keys()
+        if classes == ["number"] and len(widths) == 1 and len(rows) >= _ROWS_FOR_WIDTH:
+            facts.append("column %d width %d" % (n + 1, widths[0]))
     return facts
 
 def shaped(text, shapes):

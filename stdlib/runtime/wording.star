@@ -187,16 +187,24 @@ def _take(form, text, patterns):
     return None
 
 def _same_request(skeleton, known):
-    """It says all that some wording says, nothing that none does, and has each word in a role and an order that one has."""
+    """It says all that some wording says, nothing that none does or more often, and has each word in a role and an order that one has."""
     kinds, said = _lexicon()["kinds"], _vocabulary([skeleton])
-    if any([kinds.get(word) == "logic" for word in said]):
+    if any([kinds.get(word) in ("logic", "contrast") for word in said]):
         return False
     if _WISH in said:
         said[_QUERY] = True
     holes = lambda words: sorted([word for word, _ in words if word.startswith("=")])
     covered = [wording for wording in known if all([word in said or word == _WISH for word, _ in wording]) and holes(wording) == holes(skeleton)]
     skeleton = [pair for pair in skeleton if pair[0] != _WISH]
+
+    # A clipped wording leaves its verb to be understood. With a word more, it may mean something else.
+    usual = [word for word in _vocabulary(known) if 2 * len([wording for wording in known if word in _vocabulary([wording])]) >= len(known)]
+    if any([word not in said for word in usual if word not in (_QUERY, _WISH)]):
+        covered = [wording for wording in covered if all([word in _vocabulary([wording]) for word, _ in skeleton])]
+    times = lambda word, words: len([other for other, _ in words if other == word])
     for word, governor in skeleton:
+        if times(word, skeleton) > max([1] + [times(word, wording) for wording in known]):
+            return False
         if not any([word == other and _same_role(governor, its) for wording in known for other, its in wording]):
             return False
     return any([not _exchanged(skeleton, wording) for wording in covered])

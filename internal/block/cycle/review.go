@@ -177,11 +177,21 @@ func (r *review) account(ctx context.Context, t *block.Trace, result *vm.Result)
 			note(b, standing, drifted)
 		}
 	}
-	// An agent's result with no calls behind it came from judgement, or from a caller's own tools.
-	if usable = usable && (t.Kind == vm.KindAsk || len(t.Calls) > 0); !usable {
+	// An agent's result with no calls behind it came from judgement or from a caller's
+	// own tools, unless svm's model only told what earlier steps gave.
+	if usable = usable && (t.Kind == vm.KindAsk || len(t.Calls) > 0 || r.run.Model != caller && hasResults(t)); !usable {
 		r.passOver(ctx, t)
 	}
 	return usable
+}
+
+func hasResults(t *block.Trace) bool {
+	for name, value := range t.Values {
+		if name != "task" && name != "arguments" && value != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // wasRefused reports whether a grant, a policy or a person stopped a turn's call, which is no fault of a block.

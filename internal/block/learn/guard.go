@@ -73,6 +73,8 @@ func shaped(expr string, shapes [][]string) string {
 	return fmt.Sprintf("shaped(%s, %s)", expr, list(each(shapes, quoted)))
 }
 
+var nought = lazy(`(^|[\s=,\[$€£]|\D:)(0|0\.0+|null)($|[\s,\]}])`)
+
 // guards are the conditions on one text. Those that are firm hold even when a model calls the block.
 type guards struct{ firm, usual []string }
 
@@ -91,6 +93,10 @@ func (w *writer) guardsOf(t *text) (g guards, err error) {
 		if s.kind == fromPart && all(s.values, isNumber) {
 			g.usual = append(g.usual, matches(`-?`+numeral, s.expr))
 		}
+	}
+	// A command that defaults what it cannot find, as jq's // 0 does, gives a zero where the layout has changed.
+	if (whole || part) && t.step != nil && !slices.ContainsFunc(known, nought().MatchString) {
+		g.usual = append(g.usual, fmt.Sprintf("not re.search(%s, %s)", quote(nought().String()), t.expr))
 	}
 	later := slices.DeleteFunc(slices.Clone(w.steps), func(s *step) bool { return t.step != nil && s.Turn <= t.step.Turn })
 	judged := w.outcome != nil && slices.Contains(w.outcome.seen, t)

@@ -192,7 +192,8 @@ func (w *writer) surroundings(layouts []layout) {
 		id := fmt.Sprintf("%s_%d", stepFile, i+1)
 		script := fmt.Sprintf("%shead -c %d -- ${{ %s }}", probeMark, block.HeadSize, l.name.expr())
 		if l.optional {
-			script += " 2>/dev/null || true"
+			// Writing through a link and replacing it are different things, which no recorded run tells apart.
+			script += fmt.Sprintf(" 2>/dev/null || true; test ! -L ${{ %s }}", l.name.expr())
 		}
 		w.add(&ir.Step{Kind: ir.Run, ID: id, If: src(unaided), Main: src(script)})
 		conditions := append(each(l.keys, func(key string) string { return key + " in " + id + ".stdout" }), shaped(id+".stdout", l.shapes))
