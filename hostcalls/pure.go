@@ -27,7 +27,7 @@ type Results interface {
 // Kinds of [vm.Note] on a pure script.
 const (
 	CachedNote   = "cached"   // it was not run; the data is true
-	UncachedNote = "uncached" // its plan says that it is pure, and the data says why the cache was of no use
+	uncachedNote = "uncached" // its plan says that it is pure, and the data says why the cache was of no use
 )
 
 // maxProved bounds the files of a filter that is cached unasked. Hashing more
@@ -57,7 +57,7 @@ func (s *script) cached(ctx context.Context, box *sandbox, spec confine.Spec, ru
 	key, before, why := p.key(ctx, box)
 	if why != nil {
 		if p.declared {
-			s.call.Note(UncachedNote, s.vault.Redact(why.Error()))
+			s.call.Note(uncachedNote, s.vault.Redact(why.Error()))
 		}
 		return run(p.spec)
 	}

@@ -15,8 +15,8 @@ func DecodeCode(data []byte) (*Code, error) {
 		return nil, badCode("it has no header")
 	}
 	r := imageReader{data: data, pos: len(codeMagic), objects: map[uint64]Const{}}
-	if version := r.word(); version != CodeVersion {
-		return nil, Errorf(EModule, "the bytecode has version %d, and this svm reads version %d", version, CodeVersion).
+	if version := r.word(); version != codeVersion {
+		return nil, Errorf(EModule, "the bytecode has version %d, and this svm reads version %d", version, codeVersion).
 			Hintf("upgrade svm, or build the skill again from its folder")
 	}
 	if size := r.word(); size != len(data) {

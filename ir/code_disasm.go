@@ -14,7 +14,7 @@ import (
 // Control characters in names and constants are escaped.
 func (c *Code) Disassemble(w io.Writer, note func(funcName string) string) error {
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "bytecode version %d, %d globals\n", CodeVersion, c.Globals)
+	fmt.Fprintf(out, "bytecode version %d, %d globals\n", codeVersion, c.Globals)
 	for _, name := range c.Imports {
 		fmt.Fprintf(out, "import %s\n", name)
 	}

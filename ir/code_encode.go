@@ -24,8 +24,8 @@ import "encoding/binary"
 // or 4 bytes for the guest's hash and a string's bytes; then padding to 8.
 const (
 	codeMagic = "svmc"
-	// CodeVersion changes whenever the format or the meaning of an operation does.
-	CodeVersion = 1
+	// codeVersion changes whenever the format or the meaning of an operation does.
+	codeVersion = 1
 
 	imageBase      = 16 << 10
 	codeHeaderSize = 32
@@ -107,7 +107,7 @@ func (c *Code) Encode() []byte {
 	}
 
 	b := append(make([]byte, 0, 2*(w.objectsAt-imageBase)), codeMagic...)
-	b = appendWords(b, CodeVersion, 0, c.Globals, len(c.Consts), len(c.Funcs), w.funcsAt, 0)
+	b = appendWords(b, codeVersion, 0, c.Globals, len(c.Consts), len(c.Funcs), w.funcsAt, 0)
 	for _, k := range c.Consts {
 		b = littleEndian.AppendUint64(b, w.value(k))
 	}

@@ -63,7 +63,7 @@ func TestDecodeCodeRefusesDamage(t *testing.T) {
 			data[n] ^= 1 << bit
 		}
 	}
-	data[4] = CodeVersion + 1
+	data[4] = codeVersion + 1
 	if _, err := DecodeCode(data); err == nil || !strings.Contains(err.Error(), "has version 2") {
 		t.Errorf("a later version: got %v", err)
 	}
