@@ -12,10 +12,11 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/audit"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/internal/transcript"
 	"github.com/svm/svm/ir"
 )
@@ -51,7 +52,7 @@ TRANSCRIPT is a file, a database or a folder; by default, the agents' own.`,
 		}
 		skills, err := a.audit(cmd, options, each)
 		if err == nil && check && len(skills) > 0 && skills[0].Faulty > 0 {
-			return exitFailed
+			return console.ExitFailed
 		}
 		return err
 	})

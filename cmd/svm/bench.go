@@ -12,11 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/bench"
 	"github.com/svm/svm/internal/bench/report"
 	"github.com/svm/svm/internal/bench/task"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/model"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -113,7 +114,7 @@ func (f *benchFlags) validate() error {
 		return ir.Errorf(ir.EUsage, "--plans %s is not a folder", f.Plans).Hintf("check the path, or add --write-plans")
 	}
 	if _, err := os.Stat(filepath.Dir(f.html)); err != nil {
-		return fileError("write", f.html, err)
+		return console.FileError("write", f.html, err)
 	}
 	return nil
 }
@@ -135,7 +136,7 @@ func (a *app) listTasks(ctx context.Context, tasks []*task.Task, check bool) err
 			if err := bench.Vet(ctx, t); ctx.Err() != nil {
 				return ir.Errorf(ir.EInterrupted, "the check was interrupted")
 			} else if err != nil {
-				rows[i].Fault, failed = err.Error(), exitFailed
+				rows[i].Fault, failed = err.Error(), console.ExitFailed
 			}
 		}
 		if remark := rows[i].Fault + t.Skip; !a.json && remark != "" {
@@ -260,12 +261,12 @@ func (a *app) measure(ctx context.Context, f *benchFlags) error {
 			return err
 		}
 		if err := os.WriteFile(f.html, page.Bytes(), 0o666); err != nil {
-			a.printFailure(fileError("write", f.html, err))
-			return exitFailed
+			a.console().PrintFailure(console.FileError("write", f.html, err))
+			return console.ExitFailed
 		}
 	}
 	if len(r.Models) == 0 || slices.ContainsFunc(results, func(r *bench.Result) bool { return r.Trouble != "" }) {
-		return exitFailed
+		return console.ExitFailed
 	}
 	return nil
 }

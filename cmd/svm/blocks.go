@@ -12,9 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/block/cycle"
 	"github.com/svm/svm/internal/block/shelf"
+	"github.com/svm/svm/internal/console"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -102,7 +103,7 @@ func (a *app) showBlockCommand() *cobra.Command {
 		}
 		if output != "" {
 			if err := os.WriteFile(output, wasm, 0o666); err != nil {
-				return fileError("write", output, err)
+				return console.FileError("write", output, err)
 			}
 			a.note("wrote %s, %d bytes", output, len(wasm))
 		}

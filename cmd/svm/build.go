@@ -13,11 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/edge"
 	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/block/export"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -149,7 +150,7 @@ that need no shell become part of it.`,
 			a.printBuildTotals(reply.Modules)
 		}
 		if err == nil && reply.Error != nil {
-			return exitFor(reply.Error)
+			return console.ExitFor(reply.Error)
 		}
 		return err
 	})
@@ -237,7 +238,7 @@ func (b *built) write(write writer) {
 	if b.err == nil {
 		path, err := write(b.Name, b.wasm)
 		if _, worded := errors.AsType[*ir.Error](err); err != nil && !worded {
-			err = fileError("write", path, err)
+			err = console.FileError("write", path, err)
 		}
 		if b.err = err; err == nil {
 			b.Path, b.Bytes = path, len(b.wasm)
@@ -260,7 +261,7 @@ func placer(output string, skills int) (func(name string) string, error) {
 		folder = filepath.Dir(output)
 	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return nil, fileError("make", folder, err)
+		return nil, console.FileError("make", folder, err)
 	}
 	taken := map[string]bool{}
 	return func(name string) string {
@@ -294,12 +295,12 @@ func (a *app) printBuilt(b *built, alone bool) {
 		if !alone {
 			a.err.Printf("%s was not built:\n", term.OneLine(b.Skill))
 		}
-		a.printFailure(b.err)
+		a.console().PrintFailure(b.err)
 		return
 	}
 	for _, d := range b.Diagnostics {
 		if alone && !a.quiet && d.Severity == ir.SeverityWarning {
-			printDiagnostic(a.err, d, b.sources)
+			console.PrintDiagnostic(a.err, d, b.sources)
 		}
 	}
 	for _, news := range b.Blocks {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/store"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 

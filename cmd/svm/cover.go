@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/evidence/cover"
 	"github.com/svm/svm/internal/evidence/gather"
 	"github.com/svm/svm/internal/library"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 

@@ -11,9 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -33,7 +34,7 @@ func noPromptFlag(cmd *cobra.Command) {
 }
 
 func (a *app) newDialogue(cmd *cobra.Command, unattended bool) *dialogue {
-	d := &dialogue{app: a, observe: a.progress()}
+	d := &dialogue{app: a, observe: a.console().Progress()}
 	if off, _ := cmd.Flags().GetBool("no-prompt"); !off && !unattended && !a.json && a.err.Terminal() && term.IsTerminal(os.Stdin) {
 		d.ask = term.NewPrompter(os.Stdin, a.err)
 	}
@@ -129,7 +130,7 @@ func (d *dialogue) carryOn(ctx context.Context, r *runner.Report) error {
 }
 
 func (d *dialogue) widen(ctx context.Context, r *runner.Report) (*runner.Report, error) {
-	d.printRunError(r)
+	d.console().PrintRunError(r)
 	d.err.Printf("To go on, %s asks to:\n", term.Bold.Of(term.Clip(r.Skill.Name(), 80)))
 	d.printGrants(r.Error.Caps, nil, r.Cwd)
 	if granted, err := d.offer(ctx, r.Skill, r.Error.Caps, r.Cwd); !granted {
@@ -146,14 +147,14 @@ func (d *dialogue) answer(ctx context.Context, r *runner.Report) (*runner.Report
 	var err error
 	switch {
 	case q.Kind == vm.KindAsk:
-		value, err = d.ask.Value(ctx, "answer", typeOf(q.Schema))
+		value, err = d.ask.Value(ctx, "answer", console.TypeOf(q.Schema))
 	case q.Kind == vm.KindAgent:
 		value, err = d.move(ctx, q)
 	case q.Kind == vm.KindUncertain:
 		decision, err = d.ask.Choose(ctx, "What now?", vm.Retry, vm.Skip, vm.Deny)
 	case runner.TakesValue(q):
 		decision = vm.Approve
-		value, err = d.ask.Value(ctx, "answer", typeOf(q.Schema))
+		value, err = d.ask.Value(ctx, "answer", console.TypeOf(q.Schema))
 	default:
 		var choice string
 		choice, err = d.ask.Choose(ctx, "Approve?", "yes", "no")
@@ -174,16 +175,16 @@ func (d *dialogue) show(r *runner.Report) {
 	news, repeated := strings.CutPrefix(q.Prompt, d.prompt)
 	switch {
 	case !repeated || d.prompt == "" || r.Error == nil && len(q.Results) == 0 && news == "":
-		d.printRunError(r)
+		d.console().PrintRunError(r)
 		d.err.Printf("\n%s\n", term.Cyan.Of(term.OneLine(q.Step)+" ("+q.Kind+"; Ctrl-C leaves it for later)"))
 		d.err.Text(q.Prompt)
-		printTools(d.err, q.Tools)
-		printResults(d.err, q.Results)
+		console.PrintTools(d.err, q.Tools)
+		console.PrintResults(d.err, q.Results)
 		d.prompt = q.Prompt
 	case r.Error != nil:
-		d.printRunError(r)
+		d.console().PrintRunError(r)
 	default:
-		printResults(d.err, q.Results)
+		console.PrintResults(d.err, q.Results)
 		d.err.Text(strings.TrimSpace(news))
 	}
 }
@@ -198,17 +199,17 @@ func (d *dialogue) move(ctx context.Context, q *vm.Request) (json.RawMessage, er
 		name, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		i := slices.IndexFunc(q.Tools, func(tool vm.Tool) bool { return tool.Name == name })
 		if name == "done" {
-			result, err := d.ask.Value(ctx, "result", typeOf(q.Schema))
+			result, err := d.ask.Value(ctx, "result", console.TypeOf(q.Schema))
 			if err != nil {
 				return nil, err
 			}
 			return json.Marshal(map[string]any{"result": result})
 		}
 		if i < 0 {
-			printTools(d.err, q.Tools)
+			console.PrintTools(d.err, q.Tools)
 			continue
 		}
-		params, known := typeOf(q.Tools[i].Schema), map[string]json.RawMessage{}
+		params, known := console.TypeOf(q.Tools[i].Schema), map[string]json.RawMessage{}
 		if rest != "" && len(params.Properties) > 0 {
 			// If it does not fit, it is asked for like the others.
 			if value, err := term.ParseValue(params.Properties[0].Type, rest); err == nil {

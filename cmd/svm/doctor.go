@@ -7,10 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/confine"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/policy"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -80,7 +81,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				return err
 			}
 			if d.Error != nil {
-				return exitFailed
+				return console.ExitFailed
 			}
 			return nil
 		}),
@@ -124,6 +125,6 @@ func (a *app) printDiagnosis(d *diagnosis) {
 		a.out.Text("Commands are refused here unless a run is given --unconfined. All other grants hold.")
 	}
 	if d.Error != nil {
-		printError(a.err, d.Error, runner.Sources{})
+		console.PrintError(a.err, d.Error, runner.Sources{})
 	}
 }

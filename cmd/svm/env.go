@@ -7,9 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/skillenv"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -48,7 +49,7 @@ confined, and runs can only read the result.`,
 			return err
 		}
 		options.EnvsDir, options.Environ = a.runner.Store.EnvsDir(), os.Environ()
-		options.Progress = func(text string) { a.note("- %s", indented(text)) }
+		options.Progress = func(text string) { a.note("- %s", console.Indented(text)) }
 		proposal, err := skillenv.Propose(skill.Program, options)
 		if err != nil {
 			return err
@@ -121,7 +122,7 @@ func (a *app) printEnvironment(proposal *skillenv.Proposal, err error, dryRun bo
 		}
 		reply.Error = ir.AsError(err, ir.EInternal)
 		_ = a.out.JSON(reply) // holds nothing that can fail to marshal
-		return exitFor(reply.Error)
+		return console.ExitFor(reply.Error)
 	case err != nil || dryRun && !proposal.Done():
 	case proposal.Current != nil:
 		a.out.Printf("%s %s\n", term.Green.Of("ready:"), proposal.Current.Dir)

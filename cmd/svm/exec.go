@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -90,14 +91,14 @@ run stops as waiting, and prints its request and the command that answers it.`,
 		if start.Cwd, err = runner.WorkingFolder(); err != nil {
 			return err
 		}
-		if start.Answers, err = parseAnswers(answers); err != nil {
+		if start.Answers, err = console.ParseAnswers(answers); err != nil {
 			return err
 		}
 		skill, err := a.runner.Load(ref)
 		if err != nil {
 			return err
 		}
-		if start.Inputs, err = parseInputs(inputs, skill.Entry(start.Entry)); err != nil {
+		if start.Inputs, err = console.ParseInputs(inputs, skill.Entry(start.Entry)); err != nil {
 			return err
 		}
 
@@ -116,7 +117,7 @@ run stops as waiting, and prints its request and the command that answers it.`,
 		}
 		if remember {
 			if err := a.runner.Remember(skill, start.Caps, start.Cwd); err != nil {
-				a.printFailure(err) // the run's own outcome matters more
+				a.console().PrintFailure(err) // the run's own outcome matters more
 			}
 		}
 		return d.carryOn(ctx, report)

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/store"
+	"github.com/svm/svm/internal/term"
 )
 
 func (a *app) grantsCommand() *cobra.Command {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/evidence/gather"
 	"github.com/svm/svm/internal/evidence/graph"
+	"github.com/svm/svm/internal/term"
 )
 
 func (a *app) graphCommand() *cobra.Command {

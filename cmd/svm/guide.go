@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 )
 
 func (a *app) guideCommand() *cobra.Command {

@@ -10,11 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/block"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/store"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -127,7 +128,7 @@ func printTrace(p *term.Printer, t *runner.Trace, full bool) {
 		{"model", fmt.Sprintf("%s; calls: %d", t.Model, t.Usage.ModelCalls)},
 	})
 	if len(t.Events) == 0 && t.Error != nil {
-		p.Printf("It never began: %s\n", indented(t.Error.Message))
+		p.Printf("It never began: %s\n", console.Indented(t.Error.Message))
 	}
 	var rows [][]any
 	for _, e := range t.Events {
@@ -149,7 +150,7 @@ func describeEvent(e vm.Event, full bool) string {
 	case e.Kind == vm.EntryStart, e.Kind == vm.EntryBegin && full:
 		text = string(e.Args)
 	case e.Kind == vm.EntryBegin:
-		text = describeCall(e)
+		text = console.DescribeCall(e)
 	case e.Kind == vm.EntryHold:
 		text = "waits for an answer"
 	case e.Kind == vm.EntryEnd && e.Import == ir.ImportShell && !full:

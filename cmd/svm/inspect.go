@@ -9,8 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -122,7 +123,7 @@ func printInspection(p *term.Printer, in *runner.Inspection, blocks []runner.Tem
 		heading(p, "Remarks")
 	}
 	for _, d := range in.Diagnostics {
-		printDiagnostic(p, d, sources)
+		console.PrintDiagnostic(p, d, sources)
 	}
 	heading(p, "To run it")
 	for _, op := range in.Operations {

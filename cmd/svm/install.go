@@ -10,10 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/install"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -122,16 +123,16 @@ func (a *app) printInstalled(plan *install.Plan, applied bool, err error) error 
 	}
 	for _, failure := range failures {
 		if !a.json {
-			a.printFailure(failure)
+			a.console().PrintFailure(failure)
 		}
 	}
 	switch {
 	case len(failures) == 0:
 		return nil
 	case applied:
-		return exitFailed // the other agents were changed
+		return console.ExitFailed // the other agents were changed
 	}
-	return exitFor(reply.Error)
+	return console.ExitFor(reply.Error)
 }
 
 // printDecisions shows each skill with its agents. Unless all are wanted, a long list of those left alone is summed up.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/lint"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
@@ -48,11 +49,11 @@ The exit code is 1 if there is an error or, with --strict, a warning.`,
 			a.note("Nothing to report.")
 		default:
 			for _, d := range found {
-				printDiagnostic(a.out, d, runner.Sources{})
+				console.PrintDiagnostic(a.out, d, runner.Sources{})
 			}
 		}
 		if err == nil && failure != nil {
-			return exitFailed
+			return console.ExitFailed
 		}
 		return err
 	})

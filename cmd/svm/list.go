@@ -3,10 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/library"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 )
 
 func (a *app) listCommand() *cobra.Command {

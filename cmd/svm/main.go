@@ -4,7 +4,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -12,8 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -32,25 +32,12 @@ type app struct {
 	started  bool // the command line was understood
 }
 
-// exitCode ends a command that has already said all there is to say.
-type exitCode int
-
-func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
-
-// The exit codes besides 0.
-const (
-	exitFailed  exitCode = 1
-	exitUsage   exitCode = 2
-	exitBlocked exitCode = 3
-	exitWaiting exitCode = 4
-)
-
 func run(args []string) (code int) {
 	a := &app{out: term.NewPrinter(os.Stdout), err: term.NewPrinter(os.Stderr), json: mentionsJSON(args)}
 	defer func() {
 		if cause := recover(); cause != nil {
 			a.err.Text(string(debug.Stack()))
-			code = int(a.fail(ir.Errorf(ir.EInternal, "a fault in svm: %v", cause).Hintf("please report it, with the stack trace")))
+			code = int(a.console().Fail(ir.Errorf(ir.EInternal, "a fault in svm: %v", cause).Hintf("please report it, with the stack trace")))
 		}
 	}()
 	root := a.rootCommand()
@@ -68,15 +55,15 @@ func run(args []string) (code int) {
 	}
 	if cause := a.out.Err(); cause != nil {
 		a.err.Printf("svm: cannot write the result: %s\n", cause)
-		return int(exitFailed)
+		return int(console.ExitFailed)
 	}
-	var exit exitCode
+	var exit console.ExitCode
 	switch {
 	case err == nil || errors.As(err, &exit):
 	case a.started:
-		exit = a.fail(err)
+		exit = a.console().Fail(err)
 	default:
-		exit = a.fail(usageError(cmd, err))
+		exit = a.console().Fail(usageError(cmd, err))
 	}
 	return int(exit)
 }
@@ -175,12 +162,5 @@ func takes(names ...string) cobra.PositionalArgs {
 			return nil
 		}
 		return e.Hintf("usage: %s", cmd.UseLine())
-	}
-}
-
-// note prints a line of progress.
-func (a *app) note(format string, args ...any) {
-	if !a.quiet {
-		a.err.Printf(format+"\n", args...)
 	}
 }

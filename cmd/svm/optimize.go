@@ -5,9 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/optimize"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/vm"
 )
 
@@ -97,7 +98,7 @@ func (a *app) revise(r *runner.Revision, to destination) error {
 		if err := a.out.JSON(r); err != nil || r.Waiting == nil {
 			return err
 		}
-		return exitWaiting
+		return console.ExitWaiting
 	}
 	printFindings(a.out, "change", r.Changes)
 	printFindings(a.out, "note", r.Notes)

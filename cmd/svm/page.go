@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/evidence/gather"
 	"github.com/svm/svm/internal/evidence/otlp"
 	"github.com/svm/svm/internal/evidence/page"
@@ -52,7 +53,7 @@ used, and cost over time. The page holds prompts and outputs, and needs no netwo
 			return err
 		}
 		if err := os.WriteFile(output, html.Bytes(), 0o600); err != nil {
-			return fileError("write", output, err)
+			return console.FileError("write", output, err)
 		}
 		if a.json {
 			return a.out.JSON(map[string]any{"file": output, "skills": p.Skills()})
@@ -91,7 +92,7 @@ func (a *app) exportTraces(cmd *cobra.Command, f *evidenceFlags, args []string, 
 	}
 	if !remote {
 		if err := os.WriteFile(to, lines.Bytes(), 0o600); err != nil {
-			return fileError("write", to, err)
+			return console.FileError("write", to, err)
 		}
 	}
 	if a.json {

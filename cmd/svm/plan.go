@@ -7,9 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/planner"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower"
 	"github.com/svm/svm/vm"
@@ -65,7 +66,7 @@ else from the store, where --save puts it; with none, it derives this one.`,
 		if model != "" {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
-			report, err := a.runner.Plan(ctx, args[0], output, force, runner.Start{Model: model, Observe: a.progress()})
+			report, err := a.runner.Plan(ctx, args[0], output, force, runner.Start{Model: model, Observe: a.console().Progress()})
 			if err != nil {
 				return err
 			}
@@ -81,7 +82,7 @@ else from the store, where --save puts it; with none, it derives this one.`,
 			err = a.runner.SavePlan(args[0], text)
 		case output != "":
 			if err = os.WriteFile(output, text, 0o666); err != nil {
-				err = fileError("write", output, err)
+				err = console.FileError("write", output, err)
 			}
 		case hasPlan:
 			a.note("This plan is derived from the Markdown. The skill runs by its own skill.plan.yaml.")
@@ -115,7 +116,7 @@ func (a *app) printPlanned(r *planner.Result, usage vm.Usage) {
 		a.note("Writing it took %d requests and %d tokens.", usage.ModelCalls, tokens)
 	}
 	for _, item := range r.Review {
-		a.err.Printf("%s %s\n", term.Yellow.Of("review:"), indented(item))
+		a.err.Printf("%s %s\n", term.Yellow.Of("review:"), console.Indented(item))
 	}
 }
 

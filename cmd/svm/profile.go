@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/model"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 

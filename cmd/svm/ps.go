@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/grant"
+	"github.com/svm/svm/internal/term"
 )
 
 func (a *app) psCommand() *cobra.Command {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -19,7 +20,7 @@ func replyFlags(cmd *cobra.Command, request *string) func() (json.RawMessage, er
 		if !cmd.Flags().Changed("answer") {
 			return nil, nil
 		}
-		return parseAnswer(*answer)
+		return console.ParseAnswer(*answer)
 	}
 }
 

@@ -7,8 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -44,7 +45,7 @@ An unfinished run is ended, since its journal would no longer match the files.`,
 			a.printRollback(result)
 		}
 		if err == nil && result.Error != nil {
-			return exitFailed
+			return console.ExitFailed
 		}
 		return err
 	})
@@ -74,7 +75,7 @@ func (a *app) printRollback(r *runner.Rollback) {
 	}
 	switch {
 	case r.Error != nil:
-		printError(a.err, r.Error, runner.Sources{})
+		console.PrintError(a.err, r.Error, runner.Sources{})
 	case len(r.Changes) == 0:
 		a.out.Printf("run %s has no file changes left to undo\n", r.Run)
 	case r.To != "":

@@ -8,10 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/install"
 	"github.com/svm/svm/internal/library"
 	"github.com/svm/svm/internal/mcpserver"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -107,7 +108,7 @@ their program. No tool widens them or approves anything.`,
 func existingFolder(path string) (string, error) {
 	abs, err := filepath.Abs(path)
 	if err != nil {
-		return "", fileError("find", path, err)
+		return "", console.FileError("find", path, err)
 	}
 	if info, err := os.Stat(abs); err != nil || !info.IsDir() {
 		return "", ir.Errorf(ir.EUsage, "%s is not a folder", abs).Hintf("check the path")

@@ -5,11 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/skilltest"
 	"github.com/svm/svm/internal/skilltest/assertion"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -143,14 +144,14 @@ func (a *app) finishTests(r *skilltest.Report, junit string) error {
 		return err
 	}
 	if r.Verdict != assertion.Pass {
-		return exitFailed
+		return console.ExitFailed
 	}
 	return nil
 }
 
 func (a *app) printTestTotals(r *skilltest.Report) {
 	for _, problem := range r.Problems {
-		printError(a.err, problem, runner.Sources{})
+		console.PrintError(a.err, problem, runner.Sources{})
 	}
 	if f := r.Floor; f != nil {
 		a.out.Printf("floor: %d cases, %s\n", f.Cases, term.Dim.Of(f.Head))
@@ -172,16 +173,16 @@ func printTestResult(p *term.Printer, r skilltest.Result) {
 		printSeal(p, r.Seal)
 	}
 	if r.Error != nil {
-		p.Printf("  %s: %s\n", r.Error.Code, indented(r.Error.Error()))
+		p.Printf("  %s: %s\n", r.Error.Code, console.Indented(r.Error.Error()))
 		if r.Error.Hint != "" {
-			p.Printf("  %s %s\n", term.Cyan.Of("hint:"), indented(r.Error.Hint))
+			p.Printf("  %s %s\n", term.Cyan.Of("hint:"), console.Indented(r.Error.Hint))
 		}
 	}
 	for _, f := range r.Findings {
 		if f.Verdict == assertion.Pass {
 			continue
 		}
-		p.Printf("  %s %s %s\n    %s\n", testVerdict(f.Verdict), term.Clip(f.Assertion, 120), term.Dim.Of(term.OneLine(f.Source.String())), indented(f.Why))
+		p.Printf("  %s %s %s\n    %s\n", testVerdict(f.Verdict), term.Clip(f.Assertion, 120), term.Dim.Of(term.OneLine(f.Source.String())), console.Indented(f.Why))
 		if len(f.Receipts) > 0 {
 			p.Printf("    %s\n", term.Dim.Of(term.OneLine("see "+skilltest.Cite(f.Receipts))))
 		}

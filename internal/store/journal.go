@@ -48,9 +48,12 @@ func (j *Journal) LastKey() (string, error) {
 
 // Entries implements [vm.Journal]. It holds no connection while it yields, so
 // the loop's body may use the store.
-func (j *Journal) Entries(context.Context) iter.Seq2[vm.Entry, error] {
+func (j *Journal) Entries(context.Context) iter.Seq2[vm.Entry, error] { return j.From(0) }
+
+// From is [Journal.Entries] without those before seq.
+func (j *Journal) From(seq int) iter.Seq2[vm.Entry, error] {
 	return func(yield func(vm.Entry, error) bool) {
-		for from, more := 0, true; more; {
+		for from, more := seq, true; more; {
 			var page []vm.Entry
 			var err error
 			if page, more, err = j.page(from); err != nil {

@@ -23,6 +23,7 @@ import (
 
 	"github.com/svm/svm/fleet/internal/blob"
 	"github.com/svm/svm/fleet/internal/remote"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/internal/testenv"
@@ -63,7 +64,7 @@ func newDepot(r *rig) *depot {
 
 func (d *depot) submit(n int) (*runner.Report, error) {
 	start := runner.Start{Run: strconv.Itoa(n), Caps: []string{"fs:.", "sh", d.witness.grant}}
-	start.Cwd, start.Inputs = d.dir, must(parseInputs([]string{fmt.Sprint("n=", n)}, d.skill.Entry("")))
+	start.Cwd, start.Inputs = d.dir, must(console.ParseInputs([]string{fmt.Sprint("n=", n)}, d.skill.Entry("")))
 	return d.client.Exec(d.Context(), remote.Submission{Start: start, Local: d.local, Skill: d.skill})
 }
 

@@ -9,8 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/internal/bundle"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/store"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -22,21 +24,20 @@ func (a *app) runsCommand() *cobra.Command {
 		Short: "List the queue's runs, the newest first",
 		Args:  takes(),
 		RunE: a.do(func(cmd *cobra.Command, _ []string) error {
-			if a.json && !cmd.Flags().Changed("limit") {
+			if a.JSON && !cmd.Flags().Changed("limit") {
 				filter.Limit = 0
 			}
 			runs, err := a.fleet.Runs(cmd.Context(), filter)
 			switch {
 			case err != nil:
 				return err
-			case a.json:
-				a.printJSON(runs)
-				return nil
+			case a.JSON:
+				return a.Out.JSON(runs)
 			case len(runs) == 0:
-				a.note("no runs")
+				a.Note("no runs")
 				return nil
 			}
-			rows := [][]string{{"RUN", "OUTCOME", "SKILL", "STARTED", ""}}
+			rows := [][]any{{"RUN", "OUTCOME", "SKILL", "STARTED", ""}}
 			for _, run := range runs {
 				var why string
 				if run.Request != nil {
@@ -44,10 +45,10 @@ func (a *app) runsCommand() *cobra.Command {
 				} else if run.Error != nil {
 					why = run.Error.Code
 				}
-				rows = append(rows, []string{run.Run, run.Outcome, clip(run.Skill, 40), run.Created.Format("2006-01-02 15:04"), why})
+				rows = append(rows, []any{run.Run, run.Outcome, term.Clip(run.Skill, 40), run.Created.Format("2006-01-02 15:04"), why})
 			}
-			if a.table(rows); len(runs) == filter.Limit {
-				a.note("--limit 0 lists any others too")
+			if a.Out.Table("", rows); len(runs) == filter.Limit {
+				a.Note("--limit 0 lists any others too")
 			}
 			return nil
 		}),
@@ -75,8 +76,8 @@ func (a *app) traceCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.json {
-				a.printJSON(trace)
+			if a.JSON {
+				return a.Out.JSON(trace)
 			} else {
 				a.printTrace(trace, full)
 			}
@@ -88,32 +89,32 @@ func (a *app) traceCommand() *cobra.Command {
 }
 
 func (a *app) printTrace(t *runner.Trace, full bool) {
-	a.print("run %s of %s: %s", t.Run, oneLine(t.Skill), t.Outcome)
-	a.table([][]string{
+	a.Out.Printf("run %s of %s: %s\n", t.Run, term.OneLine(t.Skill), t.Outcome)
+	a.Out.Table("", [][]any{
 		{"started", t.Created.Format(time.DateTime)}, {"grants", cmp.Or(strings.Join(t.Caps, ", "), "none")},
 		{"model", fmt.Sprintf("%s; calls: %d", t.Model, t.Usage.ModelCalls)},
 	})
 	if len(t.Events) == 0 && t.Error != nil {
-		a.print("It never began: %s", indented(t.Error.Message))
+		a.Out.Printf("It never began: %s\n", console.Indented(t.Error.Message))
 	}
-	var rows [][]string
+	var rows [][]any
 	for _, e := range t.Events {
 		text := e.Outcome + " " + string(e.Value)
 		switch {
 		case e.Error != nil:
 			text = e.Error.Code + ": " + e.Error.Message
 		case e.Kind == vm.EntryStart || e.Kind == vm.EntryBegin:
-			text = describeCall(e.Event)
+			text = console.DescribeCall(e.Event)
 		}
 		if e.By != "" {
 			text = "(" + e.By + ") " + text
 		}
 		if !full {
-			text = clip(text, 100)
+			text = term.Clip(text, 100)
 		}
-		rows = append(rows, []string{"+" + e.Time.Sub(t.Events[0].Time).Round(time.Millisecond).String(), e.Key, e.Kind, text})
+		rows = append(rows, []any{"+" + e.Time.Sub(t.Events[0].Time).Round(time.Millisecond).String(), e.Key, e.Kind, text})
 	}
-	a.table(rows)
+	a.Out.Table("", rows)
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -128,8 +129,8 @@ func (a *app) exportCommand() *cobra.Command {
 			ctx, id := cmd.Context(), args[0]
 			if receive != "" {
 				changed, err := a.receive(ctx, id, receive)
-				if err == nil && a.json {
-					a.printJSON(map[string]any{"run": id, "path": receive, "changes": append([]string{}, changed...)})
+				if err == nil && a.JSON {
+					return a.Out.JSON(map[string]any{"run": id, "path": receive, "changes": append([]string{}, changed...)})
 				}
 				return err
 			}
@@ -145,15 +146,15 @@ func (a *app) exportCommand() *cobra.Command {
 			seal, err := mirror.Runner.Export(ctx, id, path, export)
 			switch {
 			case err != nil:
-			case a.json:
-				a.printJSON(struct {
+			case a.JSON:
+				return a.Out.JSON(struct {
 					Run  string `json:"run"`
 					Path string `json:"path"`
 					*bundle.Seal
 				}{id, path, seal})
 			default:
-				if a.print("wrote %s\n  head   %s (%d entries)", path, seal.Head, seal.Entries); seal.Signer != "" {
-					a.print("  signer %s", seal.Signer)
+				if a.Out.Printf("wrote %s\n  head   %s (%d entries)\n", path, seal.Head, seal.Entries); seal.Signer != "" {
+					a.Out.Printf("  signer %s\n", seal.Signer)
 				}
 			}
 			return err

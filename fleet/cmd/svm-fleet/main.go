@@ -21,7 +21,9 @@ import (
 
 	"github.com/svm/svm/fleet/internal/blob"
 	"github.com/svm/svm/fleet/internal/remote"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -29,7 +31,8 @@ func main() { os.Exit(run(os.Args[1:])) }
 
 // app is what the commands share.
 type app struct {
-	console
+	console.Console
+	where                            string // the flags that named the fleet, for the commands that are suggested
 	address, namespace, queue, blobs string
 
 	log     *slog.Logger // for the SDK and the worker
@@ -38,7 +41,7 @@ type app struct {
 }
 
 func run(args []string) int {
-	a := &app{console: console{out: os.Stdout, err: os.Stderr}, log: slog.New(slog.DiscardHandler)}
+	a := &app{Console: console.Console{Command: "svm-fleet", Out: term.NewPrinter(os.Stdout), Err: term.NewPrinter(os.Stderr)}, log: slog.New(slog.DiscardHandler)}
 	root := a.rootCommand()
 	root.SetArgs(args)
 	// The first signal asks for an orderly end, and a second ends the process.
@@ -46,11 +49,11 @@ func run(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 	cmd, err := root.ExecuteContextC(ctx)
-	var exit exitCode
+	var exit console.ExitCode
 	switch {
-	case a.broken != nil:
-		a.say("svm-fleet: cannot write the result: %v", a.broken)
-		exit = exitFailed
+	case a.Out.Err() != nil:
+		a.Err.Printf("svm-fleet: cannot write the result: %v\n", a.Out.Err())
+		exit = console.ExitFailed
 	case err == nil || errors.As(err, &exit):
 	case a.started:
 		exit = a.fail(err)
@@ -58,7 +61,7 @@ func run(args []string) int {
 		if end := slices.Index(args, "--"); end >= 0 {
 			args = args[:end]
 		}
-		a.json = slices.Contains(args, "--json") // the flags may not have been read that far
+		a.JSON = slices.Contains(args, "--json") // the flags may not have been read that far
 		exit = a.fail(ir.AsError(err, ir.EUsage).Hintf("see %s --help", cmd.CommandPath()))
 	}
 	return int(exit)
@@ -80,8 +83,8 @@ Exit codes: 0 done or guidance, 1 failed, 2 bad usage or input, 3 blocked, 4 wai
 		SilenceUsage:  true,
 	}
 	flags := root.PersistentFlags()
-	flags.BoolVar(&a.json, "json", false, "print one JSON value on stdout")
-	flags.BoolVarP(&a.quiet, "quiet", "q", false, "show no progress")
+	flags.BoolVar(&a.JSON, "json", false, "print one JSON value on stdout")
+	flags.BoolVarP(&a.Quiet, "quiet", "q", false, "show no progress")
 	flags.StringVar(&a.blobs, "blobs", os.Getenv("SVM_FLEET_BLOBS"), "the shared blob `STORE`: a folder, or s3://BUCKET/PREFIX ($SVM_FLEET_BLOBS)")
 	flags.StringVar(&a.queue, "queue", os.Getenv("SVM_FLEET_QUEUE"), "the task queue's `NAME` ($SVM_FLEET_QUEUE, or else "+defaultQueue+")")
 	flags.StringVar(&a.address, "address", "", "Temporal's `HOST:PORT` ($TEMPORAL_ADDRESS, or else localhost:7233)")
@@ -134,9 +137,9 @@ func (a *app) connect(ctx context.Context) error {
 	if a.queue == "" {
 		a.queue = defaultQueue
 	}
-	a.fleet = &remote.Client{Temporal: temporal, Blobs: blobs, Queue: a.queue, Note: func(text string) { a.note("%s", text) }}
-	if !a.quiet {
-		a.fleet.Observe = a.progress()
+	a.fleet = &remote.Client{Temporal: temporal, Blobs: blobs, Queue: a.queue, Note: func(text string) { a.Note("%s", text) }}
+	if !a.Quiet {
+		a.fleet.Observe = a.Progress()
 	}
 	return nil
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/svm/svm/fleet/internal/remote"
 	"github.com/svm/svm/internal/block/export"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -44,7 +46,7 @@ func (a *app) ordering(cmd *cobra.Command, order func(ctx context.Context, args 
 func (a *app) receive(ctx context.Context, id, dir string) ([]string, error) {
 	changed, err := a.fleet.Receive(ctx, id, dir)
 	if err == nil {
-		a.note("received in %s: %d changes", dir, len(changed))
+		a.Note("received in %s: %d changes", dir, len(changed))
 	}
 	return changed, err
 }
@@ -101,7 +103,7 @@ func (a *app) execCommand() *cobra.Command {
 		if s.Cwd, err = runner.WorkingFolder(); err != nil {
 			return nil, err
 		}
-		if s.Answers, err = parseAnswers(answers); err != nil {
+		if s.Answers, err = console.ParseAnswers(answers); err != nil {
 			return nil, err
 		}
 		if s.Local, err = runner.Open(""); err != nil {
@@ -117,10 +119,10 @@ func (a *app) execCommand() *cobra.Command {
 				return nil, err
 			}
 			for _, line := range news {
-				a.note("%s", line)
+				a.Note("%s", line)
 			}
 		}
-		if s.Inputs, err = parseInputs(inputs, s.Skill.Entry(s.Entry)); err != nil {
+		if s.Inputs, err = console.ParseInputs(inputs, s.Skill.Entry(s.Entry)); err != nil {
 			return nil, err
 		}
 		return a.fleet.Exec(ctx, s)
@@ -135,7 +137,7 @@ func replyFlags(cmd *cobra.Command, request *string) func() (json.RawMessage, er
 		if !cmd.Flags().Changed("answer") {
 			return nil, nil
 		}
-		return parseAnswer(*answer)
+		return console.ParseAnswer(*answer)
 	}
 }
 
@@ -203,10 +205,10 @@ func (a *app) cancelCommand() *cobra.Command {
 				return err
 			case report.Error == nil || report.Error.Code != ir.ECancelled:
 				return ir.Errorf(ir.EUsage, "run %s has already finished as %s", report.Run, report.Outcome).Hintf("svm trace %s shows what it did", report.Run)
-			case a.json:
-				a.printJSON(a.reworded(report))
+			case a.JSON:
+				return a.Out.JSON(a.reworded(report))
 			default:
-				a.print("cancelled run %s", report.Run)
+				a.Out.Printf("cancelled run %s\n", report.Run)
 			}
 			return nil
 		}),
@@ -214,5 +216,5 @@ func (a *app) cancelCommand() *cobra.Command {
 }
 
 func trimmed(list []string) []string {
-	return slices.DeleteFunc(list, func(item string) bool { return oneLine(item) == "" })
+	return slices.DeleteFunc(list, func(item string) bool { return term.OneLine(item) == "" })
 }

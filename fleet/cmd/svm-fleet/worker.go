@@ -24,9 +24,9 @@ variables that runs meet are this machine's, and no run gets more than --allow.`
 		Example: "  svm-fleet worker --allow=fs:.,sh,net:api.github.com,secret:GITHUB_TOKEN",
 		Args:    takes(),
 		PreRun: func(*cobra.Command, []string) {
-			var handler slog.Handler = slog.NewTextHandler(a.err, nil)
-			if a.json {
-				handler = slog.NewJSONHandler(a.err, nil)
+			var handler slog.Handler = slog.NewTextHandler(os.Stderr, nil)
+			if a.JSON {
+				handler = slog.NewJSONHandler(os.Stderr, nil)
 			}
 			a.log = slog.New(handler)
 		},

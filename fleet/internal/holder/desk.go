@@ -25,11 +25,10 @@ import (
 // A desk is a worker's copy of one run: its working folder, and a store of its
 // own. Both have the same paths on every worker, since journals hold paths.
 type desk struct {
-	holder  *holder
-	run     string
-	dir     string
-	runner  *runner.Runner
-	journal journalTail
+	holder *holder
+	run    string
+	dir    string
+	runner *runner.Runner
 
 	work, private, values tree.Folder
 
@@ -54,7 +53,7 @@ func (h *holder) newDesk(run string) *desk {
 	name := sha256.Sum256([]byte(run))
 	d := &desk{holder: h, run: run, dir: filepath.Join(h.runsDir(), hex.EncodeToString(name[:12]))}
 	local, _ := store.Open(filepath.Join(d.dir, "store")) // fails only for a relative path
-	d.runner, d.journal.dir = &runner.Runner{Store: local}, local.Dir()
+	d.runner = &runner.Runner{Store: local}
 	d.work.Dir = filepath.Join(d.dir, "work")
 	// What a rollback would need is of no use on another worker.
 	d.private = tree.Folder{Dir: local.RunDir(run), Skip: func(path string) bool { return path == "checkpoints" }}
@@ -137,11 +136,26 @@ type moment struct {
 	files, record bool // they may have changed
 }
 
+// entries returns those of the run's journal from one number up to another.
+func (d *desk) entries(from, to int) (entries []vm.Entry, err error) {
+	record, err := d.runner.Store.Run(d.run)
+	if err != nil || record == nil {
+		return nil, err
+	}
+	for entry, err := range d.runner.Store.Journal(record).From(from) {
+		if err != nil || entry.Seq >= to {
+			return entries, err
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}
+
 // store puts the run in the blob store, and returns the handle of its state.
 func (d *desk) store(ctx context.Context, m moment) (blob.Handle, error) {
 	blobs, next := d.holder.Blobs, d.state
 	next.Sitting, next.Risky = m.sitting, m.risky
-	entries, err := d.journal.between(next.Length, m.entries)
+	entries, err := d.entries(next.Length, m.entries)
 	if err != nil {
 		return "", err
 	}
@@ -179,7 +193,7 @@ func (d *desk) storeRecord(ctx context.Context) (blob.Handle, error) {
 }
 
 func (d *desk) clear() error {
-	return errors.Join(d.journal.close(), d.runner.Store.Close(), removeAll(d.dir))
+	return errors.Join(d.runner.Store.Close(), removeAll(d.dir))
 }
 
 // removeAll also removes the read-only folders that some tools leave.

@@ -70,7 +70,7 @@ func (s *sitting) observe(event vm.Event) {
 	if event.Seq < s.read {
 		return
 	}
-	entries, err := s.desk.journal.between(s.read, allEntries)
+	entries, err := s.desk.entries(s.read, allEntries)
 	if err != nil {
 		s.stop(ir.AsError(err, ir.EStore))
 		return

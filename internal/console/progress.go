@@ -1,20 +1,20 @@
-package main
+package console
 
 import (
 	"encoding/json"
 	"strings"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
 
-// progress returns an observer that prints one line when a step first acts. Its
+// Progress returns an observer that prints one line when a step first acts. Its
 // later rounds only show in a terminal's status line, so that a long loop costs
 // a model that reads the output nothing.
-func (a *app) progress() func(vm.Event) {
-	if a.quiet {
+func (c Console) Progress() func(vm.Event) {
+	if c.Quiet {
 		return nil
 	}
 	seen, blocks := map[*ir.StepInfo]bool{}, map[*ir.StepInfo]string{}
@@ -24,9 +24,9 @@ func (a *app) progress() func(vm.Event) {
 		switch {
 		case e.Step == nil || e.Import == ir.ImportEnv:
 		case e.Kind == vm.EntryBegin && (isSlot || seen[e.Step] && !e.ByModel):
-			a.err.Status(e.Key)
+			c.Err.Status(e.Key)
 		case e.Kind == vm.EntryBegin:
-			text = describeCall(e)
+			text = DescribeCall(e)
 		case e.Kind == vm.EntryEnd && strings.HasPrefix(e.By, vm.ByBlock):
 			if blocks[e.Step] != e.By {
 				blocks[e.Step], text = e.By, "learned block "+strings.TrimPrefix(e.By, vm.ByBlock)+" takes over"
@@ -40,13 +40,13 @@ func (a *app) progress() func(vm.Event) {
 		}
 		if text != "" {
 			seen[e.Step] = true
-			a.note("- %s: %s", term.OneLine(e.Step.ID), term.Dim.Of(term.Clip(text, 100)))
+			c.Note("- %s: %s", term.OneLine(e.Step.ID), term.Dim.Of(term.Clip(text, 100)))
 		}
 	}
 }
 
-// describeCall says what a begin entry asks for.
-func describeCall(e vm.Event) string {
+// DescribeCall says what a begin entry asks for.
+func DescribeCall(e vm.Event) string {
 	if e.Import == ir.ImportShell {
 		var args vm.ShellArgs
 		if json.Unmarshal(e.Args, &args) == nil {

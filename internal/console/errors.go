@@ -1,22 +1,22 @@
-package main
+package console
 
 import (
 	"errors"
 	"strconv"
 	"strings"
 
-	"github.com/svm/svm/cmd/svm/internal/term"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
 
-// fail reports an error that left no run to report on.
-func (a *app) fail(err error) exitCode {
+// Fail reports an error that left no run to report on.
+func (c Console) Fail(err error) ExitCode {
 	e := ir.AsError(err, ir.EInternal)
-	if !a.json {
-		a.printFailure(err)
-		return exitFor(e)
+	if !c.JSON {
+		c.PrintFailure(err)
+		return ExitFor(e)
 	}
 	reply := struct {
 		Error       *ir.Error       `json:"error"`
@@ -25,25 +25,26 @@ func (a *app) fail(err error) exitCode {
 	if build := (*runner.BuildError)(nil); errors.As(err, &build) {
 		reply.Diagnostics = build.Diagnostics
 	}
-	_ = a.out.JSON(reply) // holds nothing that can fail to marshal
-	return exitFor(e)
+	_ = c.Out.JSON(reply) // holds nothing that can fail to marshal
+	return ExitFor(e)
 }
 
-func exitFor(e *ir.Error) exitCode {
+// ExitFor returns the exit code that goes with an error.
+func ExitFor(e *ir.Error) ExitCode {
 	switch e.Code {
 	case ir.EUsage, ir.EInput, ir.ESkill, ir.EPlan, ir.EModule, ir.ELimit:
-		return exitUsage
+		return ExitUsage
 	case ir.ERunBusy, ir.EInterrupted:
-		return exitBlocked
+		return ExitBlocked
 	}
 	if vm.Blocks(e.Code) {
-		return exitBlocked
+		return ExitBlocked
 	}
-	return exitFailed
+	return ExitFailed
 }
 
-// printFailure prints an error, or all those of a skill that does not compile.
-func (a *app) printFailure(err error) {
+// PrintFailure prints an error, or all those of a skill that does not compile.
+func (c Console) PrintFailure(err error) {
 	const most = 20
 	build := &runner.BuildError{}
 	errors.As(err, &build)
@@ -53,22 +54,24 @@ func (a *app) printFailure(err error) {
 			continue
 		}
 		if count++; count <= most {
-			printDiagnostic(a.err, d, build.Sources)
+			PrintDiagnostic(c.Err, d, build.Sources)
 		}
 	}
 	switch {
 	case count == 0:
-		printError(a.err, ir.AsError(err, ir.EInternal), build.Sources)
+		PrintError(c.Err, ir.AsError(err, ir.EInternal), build.Sources)
 	case count > most:
-		a.err.Printf("and %d more errors\n", count-most)
+		c.Err.Printf("and %d more errors\n", count-most)
 	}
 }
 
-func printError(p *term.Printer, e *ir.Error, sources runner.Sources) {
-	printDiagnostic(p, ir.Diagnostic{Severity: ir.SeverityError, Code: e.Code, Message: e.Message, Hint: e.Hint, Pos: e.Pos}, sources)
+// PrintError prints an error, with its line of source if sources has that.
+func PrintError(p *term.Printer, e *ir.Error, sources runner.Sources) {
+	PrintDiagnostic(p, ir.Diagnostic{Severity: ir.SeverityError, Code: e.Code, Message: e.Message, Hint: e.Hint, Pos: e.Pos}, sources)
 }
 
-func printDiagnostic(p *term.Printer, d ir.Diagnostic, sources runner.Sources) {
+// PrintDiagnostic prints a finding, with its line of source if sources has that.
+func PrintDiagnostic(p *term.Printer, d ir.Diagnostic, sources runner.Sources) {
 	style := term.Yellow
 	if d.Severity == ir.SeverityError {
 		style = term.Red
@@ -77,17 +80,17 @@ func printDiagnostic(p *term.Printer, d ir.Diagnostic, sources runner.Sources) {
 	if pos.File != "" {
 		p.Printf("%s: ", term.Bold.Of(term.OneLine(pos.String())))
 	}
-	p.Printf("%s %s\n", style.Of(term.OneLine(d.Severity+"["+d.Code+"]:")), indented(d.Message))
+	p.Printf("%s %s\n", style.Of(term.OneLine(d.Severity+"["+d.Code+"]:")), Indented(d.Message))
 	if strings.TrimSpace(line) != "" {
 		printExcerpt(p, line, pos)
 	}
 	if d.Hint != "" {
-		p.Printf("  %s %s\n", term.Cyan.Of("hint:"), indented(d.Hint))
+		p.Printf("  %s %s\n", term.Cyan.Of("hint:"), Indented(d.Hint))
 	}
 }
 
-// indented keeps the later lines of untrusted text from passing for svm's own.
-func indented(text string) string {
+// Indented keeps the later lines of untrusted text from passing for svm's own.
+func Indented(text string) string {
 	return strings.ReplaceAll(strings.TrimRight(text, "\r\n"), "\n", "\n    ")
 }
 
