@@ -20,10 +20,12 @@ const (
 	dbName      = "svm.db"
 	busyTimeout = time.Minute
 
-	// maxLog is the size past which [Store.Leave] folds the write-ahead log into
-	// the database. The next process reads the whole log when it opens the store,
-	// while folding costs three fsyncs.
-	maxLog = 384 << 10
+	// maxLogPages is the length past which [Store.Leave] folds the write-ahead log
+	// into the database. The next process reads the whole log when it opens the
+	// store, while folding costs three fsyncs.
+	maxLogPages = 80
+	// maxLogFile is the most of the log's file that is kept for the next log.
+	maxLogFile = 1 << 20
 )
 
 // migrations[i] takes the schema from version i to i+1. Add to the end only.
@@ -233,10 +235,20 @@ func (s *Store) Leave() {
 	if s.db == nil {
 		return
 	}
-	if log, err := os.Stat(s.path(dbName + "-wal")); err == nil && log.Size() > maxLog {
-		// If others are using the store, one of them does it later.
-		_, _ = s.db.Exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)")
+	if s.logPages() > maxLogPages {
+		// Freeing the file's blocks and syncing new ones is slow, so the next log
+		// overwrites this one. It begins only with a write, which marking the file as
+		// svm's is. If others are using the store, one of them does all this later.
+		const mark = 's'<<16 | 'v'<<8 | 'm'
+		_, _ = s.db.Exec(fmt.Sprintf(`PRAGMA busy_timeout = 0; PRAGMA journal_size_limit = %d;
+			PRAGMA wal_checkpoint(RESTART); PRAGMA application_id = %d`, maxLogFile, mark))
 	}
+}
+
+// logPages returns the length of the write-ahead log, or 0 if it cannot tell.
+func (s *Store) logPages() (pages int) {
+	_ = s.db.QueryRow("PRAGMA wal_checkpoint(NOOP)").Scan(new(int), &pages, new(int))
+	return pages
 }
 
 // hideFromGit keeps a store that lies in a repository out of its commits. It
