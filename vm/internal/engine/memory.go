@@ -10,6 +10,9 @@ import (
 // maxBufferBits is the size, as a power of two, of the largest buffer to reuse.
 const maxBufferBits = 25
 
+// headroomBits is how much larger than is needed, as a power of two, a spare buffer may be.
+const headroomBits = 4
+
 // buffers holds spare *[]byte, by the power of two that is their capacity.
 var buffers [maxBufferBits + 1]sync.Pool
 
@@ -49,8 +52,11 @@ func (m *linearMemory) Free() {
 // takeBuffer returns a buffer with room for size bytes, and whether it has been used.
 func takeBuffer(size uint64) (buffer *[]byte, dirty bool) {
 	if class := bits.Len64(size - 1); class <= maxBufferBits {
-		if buffer, ok := buffers[class].Get().(*[]byte); ok {
-			return buffer, true
+		// A memory that has grown is likely to grow again, and a roomy buffer saves copying it.
+		for roomy := min(class+headroomBits, maxBufferBits); roomy >= class; roomy-- {
+			if buffer, ok := buffers[roomy].Get().(*[]byte); ok {
+				return buffer, true
+			}
 		}
 		size = 1 << class
 	}
