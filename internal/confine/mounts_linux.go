@@ -146,12 +146,20 @@ func (m *mounter) create(p string, isDir bool) {
 // place returns a descriptor and a name relative to it for a path of the child's.
 // The folder is pinned first if the way there leads through one of the host's.
 func (m *mounter) place(p string) (at, name uintptr) {
-	for above := p; above != "/"; {
-		if above = parent(above); m.view.rules[above].source != "" {
-			return m.pin(m.root, parent(p), unix.RESOLVE_IN_ROOT), m.text(path.Base(p))
-		}
+	if m.view.underHost(p) {
+		return m.pin(m.root, parent(p), unix.RESOLVE_IN_ROOT), m.text(path.Base(p))
 	}
 	return m.root, m.text(p[1:])
+}
+
+// underHost reports whether the way to a path leads through a folder of the host's.
+func (v *view) underHost(p string) bool {
+	for p != "/" {
+		if p = parent(p); v.rules[p].source != "" {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *mounter) release(at uintptr) {

@@ -8,33 +8,44 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 )
 
 // protection is the part of a view that says what is protected inside grants.
 type protection struct {
-	fixed []string // canonical paths
+	// fixed returns canonical paths. They are looked for before the first change
+	// in a grant, which most steps never make.
+	fixed func() []string
 	names []string // relative paths, protected at any depth
 	git   bool
 }
 
 func (v *view) protect(paths Paths, dir string) {
 	v.git = paths.ProtectGit
+	var absolute []string
+	for _, p := range paths.Protect {
+		if path.IsAbs(p) {
+			absolute = append(absolute, p)
+		} else {
+			v.names = append(v.names, path.Clean(p))
+		}
+	}
+	v.fixed = sync.OnceValue(func() []string { return v.findFixed(absolute, dir) })
+}
+
+func (v *view) findFixed(absolute []string, dir string) (fixed []string) {
 	// A protected name may be a link, as dotfile managers make. Then the link
 	// and what it leads to are both protected.
 	follow := func(p string) {
 		links := map[string]string{}
-		if real := canonical(p, links); !slices.Contains(v.fixed, real) {
-			v.fixed = append(v.fixed, real)
+		if real := canonical(p, links); !slices.Contains(fixed, real) {
+			fixed = append(fixed, real)
 		}
-		v.fixed = slices.AppendSeq(v.fixed, maps.Keys(links))
+		fixed = slices.AppendSeq(fixed, maps.Keys(links))
 	}
-	for _, p := range paths.Protect {
-		if path.IsAbs(p) {
-			follow(p)
-		} else {
-			v.names = append(v.names, path.Clean(p))
-		}
+	for _, p := range absolute {
+		follow(p)
 	}
 	roots := []string{canonical(dir, nil)}
 	for _, r := range v.rules {
@@ -68,4 +79,5 @@ func (v *view) protect(paths Paths, dir string) {
 			}
 		}
 	}
+	return fixed
 }

@@ -57,7 +57,7 @@ func seatbeltProfile(v *view, dir string, proxyPort int) string {
 	// Paths resolve only if the folders on the way can be examined, and rules
 	// by path hold only if those folders stay where they are.
 	onTheWay := map[string]bool{}
-	for _, p := range slices.Concat(slices.Collect(maps.Keys(v.rules)), slices.Collect(maps.Keys(v.links)), v.fixed, []string{dir + "/."}) {
+	for _, p := range slices.Concat(slices.Collect(maps.Keys(v.rules)), slices.Collect(maps.Keys(v.links)), v.fixed(), []string{dir + "/."}) {
 		_, isLink := v.links[p]
 		onTheWay[p] = onTheWay[p] || isLink
 		for p = parent(p); p != "/"; p = parent(p) {
@@ -81,7 +81,7 @@ func seatbeltProfile(v *view, dir string, proxyPort int) string {
 // seatbeltProtection denies what is protected inside one grant. A deeper grant
 // comes later in the profile, and so lifts the protection of what it names.
 func (v *view) seatbeltProtection(root string, line func(string, ...any)) {
-	for _, p := range v.fixed {
+	for _, p := range v.fixed() {
 		if p != root && within(p, root) {
 			line("(deny file-write* (subpath %s))", seatbeltString(p))
 		}

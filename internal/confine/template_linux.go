@@ -20,11 +20,17 @@ type template struct {
 	view      *view
 	dir       string
 	mounts    []rule
-	ids       []uint64 // of the mounts, as they were made
+	made      []mark // for each of the mounts
 	namespace int
 	root      int
 	// hostMounts is svm's own table of mounts, which polls as changed once it has.
 	hostMounts int
+}
+
+// A mark identifies a mount and the file that it shows. The zero mark is no mount.
+type mark struct {
+	mount uint64
+	shown fileID
 }
 
 // templates are those of one sandbox, the last used first.
@@ -98,8 +104,7 @@ func (s *system) newTemplate(v *view, dir string, mounts []rule) (*template, err
 	}
 	t := &template{view: v, dir: dir, mounts: mounts, namespace: fds[0], root: fds[1], hostMounts: hostMounts}
 	for _, r := range mounts {
-		id, _ := t.mountAt(r.path)
-		t.ids = append(t.ids, id)
+		t.made = append(t.made, t.markAt(r.path))
 	}
 	return t, nil
 }
@@ -115,12 +120,12 @@ func (t *template) current(v *view) bool {
 		return false
 	}
 	for i, r := range t.mounts {
-		id, shown := t.mountAt(r.path)
-		if id == 0 || id != t.ids[i] {
+		// Only a mount that stands in a folder of the host's can be taken away.
+		if t.made[i].mount == 0 || v.underHost(r.path) && t.markAt(r.path) != t.made[i] {
 			return false
 		}
 		var source unix.Stat_t
-		if r.source != "" && r.path != "/proc" && (unix.Lstat(v.root+r.source, &source) != nil || idOf(&source) != shown) {
+		if r.source != "" && r.path != "/proc" && (unix.Lstat(v.root+r.source, &source) != nil || idOf(&source) != t.made[i].shown) {
 			return false
 		}
 	}
@@ -135,14 +140,13 @@ func (t *template) current(v *view) bool {
 	return true
 }
 
-// mountAt returns the mount at a path and the file that it shows, or 0 if there is none.
-func (t *template) mountAt(p string) (mount uint64, shown fileID) {
+func (t *template) markAt(p string) mark {
 	var stat unix.Statx_t
 	err := unix.Statx(t.root, p[1:], unix.AT_SYMLINK_NOFOLLOW|unix.AT_EMPTY_PATH, unix.STATX_INO|unix.STATX_MNT_ID, &stat)
 	if err != nil || stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT == 0 {
-		return 0, fileID{}
+		return mark{}
 	}
-	return stat.Mnt_id, fileID{unix.Mkdev(stat.Dev_major, stat.Dev_minor), stat.Ino}
+	return mark{stat.Mnt_id, fileID{unix.Mkdev(stat.Dev_major, stat.Dev_minor), stat.Ino}}
 }
 
 func (t *template) close() { closeFDs(t.root, t.namespace, t.hostMounts) }

@@ -62,7 +62,7 @@ func TestStepsShareATemplateButNotTheirOwnMounts(t *testing.T) {
 		t.Error("the second step made a template of its own")
 	}
 	for _, point := range []string{"/proc", "/dev/pts", "/dev/shm"} {
-		if _, shown := kept.mountAt(point); f.succeeds("stat -c %d "+point) == fmt.Sprintln(shown.device) {
+		if f.succeeds("stat -c %d "+point) == fmt.Sprintln(kept.markAt(point).shown.device) {
 			t.Errorf("%s is the template's", point)
 		}
 	}

@@ -27,7 +27,7 @@ const (
 func (v *view) protected(p string, c change) bool {
 	// What lies at or above the nearest grant was named by it.
 	named := len(v.at(p).path)
-	for _, fixed := range v.fixed {
+	for _, fixed := range v.fixed() {
 		if len(fixed) > named && withinFold(p, fixed) || c == graft && withinFold(fixed, p) {
 			return true
 		}
