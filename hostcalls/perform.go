@@ -48,6 +48,7 @@ type Host struct {
 	protected   func() pathrule.Protected
 	environment func() *skillenv.Env
 	cache       func() string
+	bash        func() (string, error)
 	install     func() error // readies the private home
 	sandboxes   sandboxes
 	checkpoints *checkpoints // nil if changes are not recorded
@@ -117,7 +118,7 @@ func New(c Config) (*Host, error) {
 		salt = c.Cwd // a journal may be taken up again by a host with another folder
 	}
 	h.vault = secrets.New(h.secretValues(), salt)
-	h.cache = sync.OnceValue(h.findCache)
+	h.cache, h.bash = sync.OnceValue(h.findCache), sync.OnceValues(h.findBash)
 	h.tools = sync.OnceValue(func() toolchain.Setup {
 		return toolchain.Find(toolchain.Host{Dir: c.Cwd, Env: c.Environ, Home: h.home(), Cache: h.cache()})
 	})

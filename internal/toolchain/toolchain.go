@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Host describes the user's side.
@@ -98,6 +99,8 @@ type finder struct {
 	host      Host
 	env       map[string]string
 	dir, home string // the working folder and the user's home, without links
+
+	projectPaths sync.Map // what inProject has found, since most paths share their folders
 }
 
 func (f *finder) set(name, value string) { f.Env = append(f.Env, name+"="+value) }
@@ -143,12 +146,13 @@ func (f *finder) inProject(path string) bool {
 	if within(f.home, f.dir) {
 		return false
 	}
-	for path = filepath.Clean(path); !within(resolved(path), f.dir); path = filepath.Dir(path) {
-		if path == filepath.Dir(path) {
-			return false
-		}
+	path = filepath.Clean(path)
+	inside, known := f.projectPaths.Load(path)
+	if !known {
+		inside = within(resolved(path), f.dir) || path != filepath.Dir(path) && f.inProject(filepath.Dir(path))
+		f.projectPaths.Store(path, inside)
 	}
-	return true
+	return inside.(bool)
 }
 
 // folder returns the folder that a variable names, or else one in the user's home.
