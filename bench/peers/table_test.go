@@ -16,7 +16,10 @@ func timesFaster(times float64) target { return target(1 / times) }
 
 // words gives a ratio of svm's time to its peer's in the target's own terms.
 func (t target) words(ratio float64, digits int) string {
-	if t > 1 {
+	switch {
+	case ratio == 1:
+		return "as fast"
+	case t > 1:
 		return fmt.Sprintf("%.*f times as long", digits, ratio)
 	}
 	return fmt.Sprintf("%.*f times as fast", digits, 1/ratio)
