@@ -59,19 +59,23 @@ var wordingCases = map[string][]string{
 		"Copy x to y\nand z",
 	},
 	"Show Python files with {a}|Show Python files {a}": {"Show Python files named x"},
-	"Make a branch named {a}":                          {"make a branch called x => a=x"},
+	"Make a branch named {a}":                          {"make a branch called x => a=x", "make a branch name x"},
 	"How many records are in {a}?|records in {a}":      {"the records in x, please => a=x", "List the records in x"},
+	"Which files contain {a}?|List files {a}":          {"Which files does x contain?"},
 	"Compare {a} {b}":                                  {"please compare y x => a=y b=x"},
-	"What imports {a}?":                                {"what is importing log => a=log", "What does log import?", "What is imported by log?", "What is imported in log?", "Import log."},
+	"What imports {a}?":                                {"please show what imports log => a=log", "What does log import?", "What is imported by log?", "What is imported in log?", "Import log."},
 	"Replace em dashes with hyphens in {a}.":           {"In x.py, replace all em dashes with hyphens => a=x.py", "Replace hyphens with em dashes in x.py."},
 	"Swap tabs for spaces in {a}":                      {"Swap spaces for tabs in x"},
 	"Build {a} and then test it":                       {"Test x and then build it"},
 	"Turn the cache on":                                {"Turn the cache off", "Turn the cache"},
 	"Commit {a} but don't push":                        {"Please commit x, but do not push. => a=x", "Push x but don't commit", "Commit x and push"},
-	"Add a note to {a}":                                {"Add notes to x => a=x", "Add not to x"},
+	"Add a note to {a}":                                {"add the note to x => a=x", "Add not to x"},
 	"Create a fix branch for {a}|I need a fix branch for {a}": {
 		"Make a new bugfix branch for oops => a=oops",
 		"Show the fix branch for oops",
+		"Create fix branches for oops",
+		"Create a fix for branch oops",
+		"Created a fix branch for oops",
 		"Is there a fix branch for oops?",
 		"Create a fix branch for oops from develop",
 	},
@@ -86,6 +90,7 @@ var wordingCases = map[string][]string{
 	"How much did I spend on {a} in {month}?": {
 		"In May 2026, how much have I spent on food? => a=food month=May 2026",
 		"How much did I spend on food in May?",
+		"How much should I spend on food in May 2026?",
 		"How much did I spend on food before May 2026?",
 	},
 	"Run bin/{a} at {n} am|Diff {a}..{b}": {"run bin/x at 5 am => a=x n=5", "diff v1.0..v2.0 => a=v1.0 b=v2.0", "Run x at 5 am", "Run bin/x at 5 pm", "Run bin/x at five am"},
@@ -115,10 +120,9 @@ func TestFits(t *testing.T) {
 func TestNear(t *testing.T) {
 	module := testskill.Module(t, wordingPlan, nil)
 	for text, want := range map[string]bool{
-		"Who is the top committer on x.c?":         true,
-		"Who has changed x.c the most, except me?": false,
-		"Show the weather":                         false,
-		strings.Repeat("who ", 500):                false,
+		"Who is the top committer on x.c?": true,
+		"Show the weather":                 false,
+		strings.Repeat("who ", 500):        false,
 	} {
 		if _, near := match(t, module, "Who has changed {a} the most?", text); near != want {
 			t.Errorf("near(%.40q) = %t", text, near)

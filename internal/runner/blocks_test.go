@@ -74,6 +74,9 @@ func (s *school) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	file := regexp.MustCompile(`rows in (\w+\.csv)`).FindStringSubmatch(body)[1]
 	if len(request.Tools) == 0 { // a block asks whether a task is its job
 		answer := must(json.Marshal("yes|" + file))
+		if strings.Contains(body, "But not") && !strings.Contains(body, `"model":"gullible"`) {
+			answer = []byte(`"no"`)
+		}
 		fmt.Fprintf(w, `{"choices":[{"message":{"content":%s}}],"usage":{"prompt_tokens":30}}`, answer)
 		return
 	}
@@ -260,7 +263,7 @@ func TestABlocksQuestionIsCountedAndBudgeted(t *testing.T) {
 	s.teach(shelf.Promoted)
 	start, output := s.job()
 	start.Task = strings.Replace(start.Task, "matching", "matching data", 1)
-	if r := s.expect(must(s.Exec(t.Context(), s.skill, start)), output, 1); r.Usage.InputTokens != 30 {
+	if r := s.expect(must(s.Exec(t.Context(), s.skill, start)), output, 2); r.Usage.InputTokens != 60 { // one question tests the model
 		t.Errorf("got %+v after %s", r.Usage, s.lastRequest())
 	}
 	// That wording is now known, with any value.
@@ -274,6 +277,18 @@ func TestABlocksQuestionIsCountedAndBudgeted(t *testing.T) {
 		t.Errorf("with no budget: %+v", r)
 	}
 	s.run(0)
+}
+
+func TestAModelThatAgreesToAnythingIsNoJudge(t *testing.T) {
+	t.Parallel()
+	s := newSchool(t, countRows, "")
+	s.teach(shelf.Promoted)
+	s.start.Model = "p/gullible"
+	start, output := s.job()
+	start.Task = strings.Replace(start.Task, "matching", "matching data", 1)
+	if r := s.expect(must(s.Exec(t.Context(), s.skill, start)), output, 2); r.Usage.InputTokens != 930 {
+		t.Errorf("the model did not do the job itself: %+v", r.Usage)
+	}
 }
 
 func TestATamperedBlockIsNotLoaded(t *testing.T) {

@@ -9,25 +9,22 @@ _FILLERS = """a an the please pls kindly thanks thx hi hey hello ok okay just qu
 their this these those here there all any every be been being overall also so"""
 
 # A sentence that opens with one of these asks whether, or for advice.
-_AUXILIARIES = "is are was were do does did has have had should shall can could would will"
+_AUXILIARIES = "is are was were do does did has have had"
 
 # These begin a clause, so that no preposition before them reaches past.
 _JOINTS = "and then that"
 
 # These turn or narrow a request. It fits only a wording that has them in the same places.
-_LOGIC = """not no never none nothing neither nor without except excluding exclude unless if when whenever whether only
-or either before after until since provided assuming besides ignoring ignore skip skipping"""
-
-# These bind as tightly, but often only decorate a request, so a model may judge one that has them.
-_CONTRASTS = "but instead rather while"
+_LOGIC = """not no never none nothing neither nor without except excluding exclude unless if when whenever whether only but instead
+rather or either before after until since while provided assuming besides ignoring ignore skip skipping should shall can could would will"""
 
 # These point at something that the text does not name, so they are never a value.
 _VAGUE = """everything anything something everyone anyone someone everybody anybody nobody everywhere anywhere both some other
 others another more less most least many much few several last latest first next previous current same today yesterday tomorrow"""
 
-# Each preposition's role. Those of one role may stand for each other, and "for" also for "of" and "in".
+# Each preposition's role. Those of one role may stand for each other, and "for" also for "of" and "in". A value after "for" or "of" may go without.
 _ROLES = {
-    "of": "", "for": "for", "in": "in", "on": "in", "at": "in", "inside": "in", "within": "in", "during": "in", "across": "in", "throughout": "in",
+    "of": "of", "for": "for", "in": "in", "on": "in", "at": "in", "inside": "in", "within": "in", "during": "in", "across": "in", "throughout": "in",
     "from": "from", "to": "to", "into": "to", "onto": "to", "with": "with", "using": "with", "by": "by", "per": "by", "about": "about", "as": "as",
 }
 
@@ -88,7 +85,7 @@ def _lexicon():
     if _LEXICON:
         return _LEXICON
     kinds = {word: "role" for word in _ROLES}
-    for kind, text in (("filler", _FILLERS), ("auxiliary", _AUXILIARIES), ("joint", _JOINTS), ("logic", _LOGIC), ("contrast", _CONTRASTS), ("vague", _VAGUE)):
+    for kind, text in (("filler", _FILLERS), ("auxiliary", _AUXILIARIES), ("joint", _JOINTS), ("logic", _LOGIC), ("plain", "named"), ("vague", _VAGUE)):
         kinds.update({word: kind for word in text.split()})
     groups = [line.split() for line in _SYNONYMS.splitlines()]
     phrases = [phrase.split("=") for phrase in _PHRASES.replace("\n", "|").split("|")]

@@ -32,12 +32,9 @@ def near(text, wordings):
     tokens, known = _tokens(text or ""), [_tokens(wording) for wording in wordings]
     if len(tokens) > 2 * max([0] + [len(wording) for wording in known]) + 8:
         return False
-    vocabulary, kinds = _vocabulary([_skeleton(wording) for wording in known]), _lexicon()["kinds"]
-    said = [word for word, _ in _skeleton(tokens) if word not in (_QUERY, _WISH)]
-    if [word for word in said if kinds.get(word) == "logic" and word not in vocabulary]:
-        return False
-    starts = [word[:_SHARED_START] for word in vocabulary]
-    return any([word[:_SHARED_START] in starts for word in said])
+    start = lambda word: word.removesuffix("-s").removesuffix("-")[:_SHARED_START]
+    starts = [start(word) for word in _vocabulary([_skeleton(wording) for wording in known])]
+    return any([start(word) in starts for word, _ in _skeleton(tokens) if word not in (_QUERY, _WISH)])
 
 def _has_hole(text, patterns):
     return "{" in text and any(["{%s}" % name in text for name in patterns])
@@ -92,7 +89,8 @@ def _meaning(word):
     if word in lexicon["kinds"] or not (word.isalpha() and word.islower()):
         return word
     stem = _uninflected(word)
-    return lexicon["meanings"].get(stem, stem)
+    plural = word.endswith("s") and not word.endswith(("ss", "us"))  # one branch is not several
+    return lexicon["meanings"].get(stem, stem) + ("s" if plural else "")
 
 def _phrased(words):
     """Replaces the longest known phrase at each place."""
@@ -115,8 +113,8 @@ def _skeleton(tokens):
         kind = kinds.get(word)
         if opening and kind == "auxiliary":
             skeleton.append(("whether", ""))
-        elif opening and word in ("i", "we"):  # tells of something, and orders nothing
-            skeleton.append(("i", ""))
+        elif opening and (word in ("i", "we") or word.endswith("ed")):  # tells of something, and orders nothing
+            skeleton.append((word, ""))
         elif kind == "role":
             governor = word
         elif word == _PAUSE or kind in ("joint", "auxiliary") or word == "which" and skeleton:
@@ -189,7 +187,7 @@ def _take(form, text, patterns):
 def _same_request(skeleton, known):
     """It says all that some wording says, nothing that none does or more often, and has each word in a role and an order that one has."""
     kinds, said = _lexicon()["kinds"], _vocabulary([skeleton])
-    if any([kinds.get(word) in ("logic", "contrast") for word in said]):
+    if any([kinds.get(word) == "logic" for word in said]):
         return False
     if _WISH in said:
         said[_QUERY] = True
@@ -205,15 +203,16 @@ def _same_request(skeleton, known):
     for word, governor in skeleton:
         if times(word, skeleton) > max([1] + [times(word, wording) for wording in known]):
             return False
-        if not any([word == other and _same_role(governor, its) for wording in known for other, its in wording]):
+        if not any([word == other and _same_role(governor, its, word[0] == "=") for wording in known for other, its in wording]):
             return False
-    return any([not _exchanged(skeleton, wording) for wording in covered])
+    alike = [wording for wording in known if not _exchanged(skeleton, wording)]
+    return any([wording in alike for wording in covered]) and all([word in _vocabulary(alike) for word, _ in skeleton])
 
-def _same_role(a, b):
+def _same_role(a, b, of_value = True):
     if a == None or b == None:
         return True
     roles = sorted([_ROLES.get(a, ""), _ROLES.get(b, "")])
-    return roles[0] == roles[1] or roles in (["", "for"], ["for", "in"])
+    return roles[0] == roles[1] or roles in (["for", "of"], ["for", "in"]) or of_value and roles in (["", "for"], ["", "of"])
 
 def _exchanged(skeleton, wording):
     """Says whether two words have changed places, as in "what imports x" and "what does x import"."""

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/svm/svm/internal/block"
@@ -173,7 +174,7 @@ func (t *turn) take(ctx context.Context, tried []play) (*vm.Answer, error) {
 		}
 	}
 	for _, v := range unsure[:min(len(unsure), maxQuestions)] {
-		if !t.adopts(ctx, v) {
+		if !t.adopts(ctx, v) || !t.discerns(ctx, v) {
 			continue
 		}
 		if next, err := t.play(ctx, v, block.Options{Model: t.inner}); err != nil {
@@ -198,8 +199,36 @@ func (s *Sitting) checks(b *shelf.Block, standing *shelf.Standing, v *version) b
 // adopts reports whether the run's model may use a version, which the first time
 // means passing its cases, with that model answering the block's questions.
 func (t *turn) adopts(ctx context.Context, v *version) bool {
+	return t.examine(ctx, v, t.run.Model, func(model vm.Model) bool {
+		return !slices.ContainsFunc(v.Cases[max(len(v.Cases)-adoptionCases, 0):], func(c block.Case) bool {
+			usage, err := v.Check(ctx, c, model)
+			t.spent.Add(usage)
+			return err != nil
+		})
+	})
+}
+
+// discerns reports whether the run's model may say which tasks are a version's job,
+// which the first time means refusing one of its own cases with a condition added.
+func (t *turn) discerns(ctx context.Context, v *version) bool {
+	return t.examine(ctx, v, t.run.Model+" as judge", func(model vm.Model) bool {
+		miss := v.Cases[0].Situation
+		miss.Values = maps.Clone(miss.Values)
+		for _, name := range []string{"task", "arguments"} {
+			if miss.Values[name] != "" {
+				miss.Values[name] += " But not before Friday."
+			}
+		}
+		var answers map[string]json.RawMessage
+		_, err := v.Rehearse(ctx, block.Rehearsal{Situation: miss, Dry: true, Ask: block.Asker(ctx, model, &answers, &t.spent)})
+		return err != nil
+	})
+}
+
+// examine puts the run's model to a test once, and keeps the verdict under a name.
+func (t *turn) examine(ctx context.Context, v *version, name string, test func(vm.Model) bool) bool {
 	_, standing := standingOf(t.ledger, v.ID)
-	if passed, tried := standing.Models[t.run.Model]; tried {
+	if passed, tried := standing.Models[name]; tried {
 		return passed
 	}
 	var model vm.Model
@@ -207,20 +236,14 @@ func (t *turn) adopts(ctx context.Context, v *version) bool {
 	if t.run.Model != caller {
 		model = watched
 	}
-	passed := true
-	for _, c := range v.Cases[max(len(v.Cases)-adoptionCases, 0):] {
-		usage, err := v.Check(ctx, c, model)
-		if t.spent.Add(usage); watched.failed || ctx.Err() != nil {
-			return false // which says nothing of the pair
-		}
-		if passed = err == nil; !passed {
-			break
-		}
+	passed := test(model)
+	if watched.failed || ctx.Err() != nil {
+		return false // which says nothing of the pair
 	}
-	if standing.Models[t.run.Model] = passed; !t.run.DryRun {
+	if standing.Models[name] = passed; !t.run.DryRun {
 		t.report(t.cycle.shelf.Update(t.ledger.Slot, func(e *shelf.Edit) error {
 			if _, standing := standingOf(e.Ledger, v.ID); standing != nil {
-				standing.Models[t.run.Model] = passed
+				standing.Models[name] = passed
 			}
 			return nil
 		}))
