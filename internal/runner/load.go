@@ -100,6 +100,9 @@ func (r *Runner) Load(ref Ref) (*Skill, error) {
 		err = r.Store.PutModule(skill.ID, wasm)
 	}
 	if err == nil {
+		err = r.inherit(skill)
+	}
+	if err == nil {
 		err = r.Store.PutBuild(key, skill.ID)
 	}
 	return skill, err

@@ -110,9 +110,11 @@ func total(b *shelf.Block) (sum shelf.Counts) {
 }
 
 func entryOf(ledger *shelf.Ledger, b *shelf.Block, s *shelf.Standing, v *version) *Entry {
+	key := v.Key
+	key.Slot = ledger.Slot // an upgrade moves a ledger to another program
 	return &Entry{
 		Standing: *s, Name: b.Name, Job: v.Description(), Skill: ledger.Skill, Origin: ledger.Origin, Project: b.Top, Shared: v.Key.Project == "",
-		Key: v.Key, Parent: v.Parent, Reason: v.Reason, Runs: v.Runs, Used: b.Used,
+		Key: key, Parent: v.Parent, Reason: v.Reason, Runs: v.Runs, Used: b.Used,
 		Class: v.Class, Params: v.Params(), Imports: append([]string{}, v.Program().Code.Imports...), Module: v.Module,
 	}
 }
