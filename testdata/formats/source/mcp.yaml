@@ -1,0 +1,5 @@
+svm: 1
+serve:
+  caps: [fs:.:ro]
+  skills:
+    parrot: {caps: [env:LANG]}
