@@ -156,7 +156,7 @@ func (l launcher) environment() map[string]string { return map[string]string{"SV
 // withheld returns patterns for the arguments that only a person may give svm.
 // They are guard rails: a model with a free shell can spell a command otherwise.
 func withheld() []string {
-	return []string{"approve*", "install*", "-* approve*", "-* install*", "exec *--approve*", "exec *--remember*"}
+	return []string{"approve*", "install*", "-* approve*", "-* install*", "exec *--approve*", "exec *--remember*", "*blocks promote*", "*blocks pin*"}
 }
 
 // spellings returns the first words that start svm.

@@ -47,9 +47,11 @@ func (c codex) offer(_ *settings, svm launcher, _ []*Installed) ([]edit.Edit, er
 	commands, _ := json.Marshal(svm.spellings()) // strings always marshal, and Starlark reads them
 	edits := []edit.Edit{edit.At(c.config(), edit.Table, server, "mcp_servers", serverName)}
 	for _, flag := range []string{"", `["--json", "--quiet", "-q"], `} {
-		edits = append(edits, edit.Edit{File: filepath.Join(c.dir, "rules", "svm.rules"), Op: edit.Line, Value: fmt.Sprintf(
-			`prefix_rule(pattern = [%s, %s["approve", "install"]], decision = "forbidden", justification = "Only the user may run this. Ask them to.")`,
-			commands, flag)})
+		for _, words := range []string{`["approve", "install"]`, `"blocks", ["promote", "pin"]`} {
+			edits = append(edits, edit.Edit{File: filepath.Join(c.dir, "rules", "svm.rules"), Op: edit.Line, Value: fmt.Sprintf(
+				`prefix_rule(pattern = [%s, %s%s], decision = "forbidden", justification = "Only the user may run this. Ask them to.")`,
+				commands, flag, words)})
+		}
 	}
 	return edits, nil
 }

@@ -198,7 +198,7 @@ func TestEveryAgentAndBack(t *testing.T) {
 	}
 	m.decided(m.install(), "claude job install", "codex job install", "cursor own install", "cursor job leave Cursor cannot", "opencode job install", "pi job install")
 	m.holds(".claude.json", `"--installed"`)
-	m.holds(".claude/settings.json", `"job": "off"`, `Bash(svm approve*)`)
+	m.holds(".claude/settings.json", `"job": "off"`, `Bash(svm approve*)`, `blocks promote*`)
 	m.holds(".codex/config.toml", "[mcp_servers.svm]", m.path(".agents/skills/job/SKILL.md"))
 	m.holds(".cursor/mcp.json", `"type": "stdio"`, "${workspaceFolder}")
 	m.holds(".cursor/cli-config.json", "Shell(svm:approve*)")

@@ -88,7 +88,7 @@ func (s *Study) needs(t subject) {
 	for _, program := range info.Programs {
 		word := regexp.MustCompile(`(^|[\s"'])` + regexp.QuoteMeta(program) + `($|[\s"':,<>=])`)
 		failed := t.failures(func(e *ir.Error) bool { return e.Code == ir.EEnvDepMissing && word.MatchString(e.Message) })
-		if len(failed) > 0 && !slices.ContainsFunc(slices.Concat(s.Plan.Needs.Commands, t.Needs.Commands), word.MatchString) {
+		if len(failed) > 0 && !slices.ContainsFunc(slices.Concat(s.Needs.Commands, t.Needs.Commands), word.MatchString) {
 			t.Needs.Commands = append(t.Needs.Commands, program)
 			s.Changes = append(s.Changes, t.change(Needs, failed, "%s was missing; it is now a stated need, which svm doctor checks before any run", program))
 		}
