@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/chat"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
@@ -112,7 +113,7 @@ func (t *trial) warmth(ctx context.Context, s *series, before string) (*Warmth, 
 	if t.task.Near == "" {
 		w.Run, w.Familiar = s.runs+1, slices.Contains(s.wordings, t.task.Wording)
 	}
-	var byBlock, others int
+	var byBlock, calls, others int
 	for _, run := range t.runs {
 		var trace struct{ Events []runner.TraceEvent }
 		if err := t.svm(ctx, &trace, "trace", run); err != nil {
@@ -124,17 +125,19 @@ func (t *trial) warmth(ctx context.Context, s *series, before string) (*Warmth, 
 			case e.Kind != vm.EntryEnd || !strings.HasPrefix(e.By, vm.ByBlock):
 				others++
 			default:
-				byBlock++
+				if byBlock++; !strings.Contains(string(e.Value), block.ProbeMark) {
+					calls++
+				}
 				w.Acted = w.Acted || e.Import == ir.ImportAsk || hasResult(e.Value)
 			}
 		}
 	}
 	w.Hit = byBlock > 0 && others == 0
-	w.Acted = w.Acted || byBlock > 0 && t.fingerprint() != before
+	w.Acted = w.Acted || calls > 0 && t.fingerprint() != before
 	var listed struct{ Blocks []struct{ State string } }
 	err := t.svm(ctx, &listed, "blocks")
-	for _, block := range listed.Blocks {
-		w.Promoted = w.Promoted || block.State == "promoted"
+	for _, b := range listed.Blocks {
+		w.Promoted = w.Promoted || b.State == "promoted"
 	}
 	return w, err
 }

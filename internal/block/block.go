@@ -34,6 +34,9 @@ const (
 	StepShape = "shape" // tests what a call gave
 )
 
+// ProbeMark begins the script of each call that a block makes only for its guards.
+const ProbeMark = ": guard; "
+
 // Block is a compiled block. It may be shared between goroutines.
 type Block struct{ module *vm.Module }
 

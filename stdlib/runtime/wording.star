@@ -206,7 +206,12 @@ def _same_request(skeleton, known):
         if not any([word == other and _same_role(governor, its, word[0] == "=") for wording in known for other, its in wording]):
             return False
     alike = [wording for wording in known if not _exchanged(skeleton, wording)]
-    return any([wording in alike for wording in covered]) and all([word in _vocabulary(alike) for word, _ in skeleton])
+    covered = [wording for wording in covered if wording in alike and _keeps_roles(skeleton, wording)]
+    return bool(covered) and all([word in _vocabulary(alike) for word, _ in skeleton])
+
+def _keeps_roles(skeleton, wording):
+    """Roles may not be pieced together from several wordings: one may have "a with b" and another "b for a"."""
+    return all([any([word == other and _same_role(governor, its, word[0] == "=") for other, governor in skeleton]) for word, its in wording if word not in (_QUERY, _WISH)])
 
 def _same_role(a, b, of_value = True):
     if a == None or b == None:

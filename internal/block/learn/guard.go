@@ -95,7 +95,7 @@ func (w *writer) guardsOf(t *text) (g guards, err error) {
 		}
 	}
 	// A command that defaults what it cannot find, as jq's // 0 does, gives a zero where the layout has changed.
-	if (whole || part) && t.step != nil && !slices.ContainsFunc(known, nought().MatchString) {
+	if t.step != nil && (whole || part || w.worded && !t.step.look) && !slices.ContainsFunc(known, nought().MatchString) {
 		g.usual = append(g.usual, fmt.Sprintf("not re.search(%s, %s)", quote(nought().String()), t.expr))
 	}
 	later := slices.DeleteFunc(slices.Clone(w.steps), func(s *step) bool { return t.step != nil && s.Turn <= t.step.Turn })
@@ -216,11 +216,8 @@ func matches(pattern, expr string) string {
 	return fmt.Sprintf("re.search(%s, %s)", quote(whole(pattern)), expr)
 }
 
-// probeMark begins the script of each call that a block makes only for its guards.
-const probeMark = ": guard; "
-
 func isProbe(c block.Call) bool {
-	return c.Tool == "sh" && strings.HasPrefix(c.Arg("script"), probeMark)
+	return c.Tool == "sh" && strings.HasPrefix(c.Arg("script"), block.ProbeMark)
 }
 
 // layout is a file whose start the block looks at before it does anything.

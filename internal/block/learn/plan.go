@@ -186,11 +186,11 @@ func (w *writer) surroundings(layouts []layout) {
 	}
 	// A block that only reads can afford to find out that one is missing.
 	if len(programs) > 0 && w.writes() {
-		w.add(&ir.Step{Kind: ir.Run, ID: stepTools, Main: src(probeMark + "type " + strings.Join(each(distinct(programs), shell.Quote), " ") + " >/dev/null")})
+		w.add(&ir.Step{Kind: ir.Run, ID: stepTools, Main: src(block.ProbeMark + "type " + strings.Join(each(distinct(programs), shell.Quote), " ") + " >/dev/null")})
 	}
 	for i, l := range layouts {
 		id := fmt.Sprintf("%s_%d", stepFile, i+1)
-		script := fmt.Sprintf("%shead -c %d -- ${{ %s }}", probeMark, block.HeadSize, l.name.expr())
+		script := fmt.Sprintf("%shead -c %d -- ${{ %s }}", block.ProbeMark, block.HeadSize, l.name.expr())
 		if l.optional {
 			// Writing through a link and replacing it are different things, which no recorded run tells apart.
 			script += fmt.Sprintf(" 2>/dev/null || true; test ! -L ${{ %s }}", l.name.expr())
@@ -200,7 +200,7 @@ func (w *writer) surroundings(layouts []layout) {
 		w.check(block.StepGuard, unaided, "a file is not laid out as it was in the recorded runs", conditions)
 	}
 	if slices.ContainsFunc(w.used, func(s *source) bool { return s.kind == fromToday }) {
-		w.add(&ir.Step{Kind: ir.Run, ID: stepToday, Main: src(probeMark + "date +%F")})
+		w.add(&ir.Step{Kind: ir.Run, ID: stepToday, Main: src(block.ProbeMark + "date +%F")})
 	}
 }
 
