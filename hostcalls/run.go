@@ -3,6 +3,7 @@ package hostcalls
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -35,8 +36,20 @@ func Run(ctx context.Context, m *vm.Module, world Config, sitting vm.Config) (re
 		if err := h.Preflight(ctx, sitting.Input); err != nil {
 			return &vm.Result{Outcome: vm.Blocked, Output: []byte("null"), Error: ir.AsError(err, ir.EInterrupted)}, nil
 		}
+	} else if !h.vault.Empty() {
+		h.adoptSecrets(ctx, sitting.Journal)
 	}
 	return m.Run(ctx, sitting)
+}
+
+// adoptSecrets honours the references that a run got from the host that it began on.
+func (h *Host) adoptSecrets(ctx context.Context, j vm.Journal) {
+	for event, err := range vm.Events(ctx, h.config.Program, j) {
+		var ref string
+		if err == nil && event.Kind == vm.EntryEnd && event.Import == ir.ImportEnv && json.Unmarshal(event.Value, &ref) == nil {
+			h.vault.Adopt(ref)
+		}
+	}
 }
 
 func begun(ctx context.Context, j vm.Journal) bool {

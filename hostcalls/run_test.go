@@ -1,6 +1,8 @@
 package hostcalls_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,5 +55,28 @@ func TestRunKeepsTheSkillsNeverRules(t *testing.T) {
 	result, err := hostcalls.Run(t.Context(), module, world, vm.Config{Input: vm.Input{Task: "a.key"}})
 	if err != nil || result.Error == nil || result.Error.Code != ir.EPolicyDenied {
 		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestRunHonoursAnotherHostsSecret(t *testing.T) {
+	sent := make(chan string, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { sent <- r.Header.Get("Key") }))
+	defer server.Close()
+	module := testskill.Module(t, `steps: [{id: key, set: 'env("API_KEY")'}, {id: url, ask: 'Where?'}, {fetch: '${{ url }}', headers: {Key: '${{ key }}'}}]`, nil)
+	journal := new(vm.MemoryJournal)
+	// Another folder gives other references, as another host does.
+	for _, reply := range []*vm.Reply{nil, {Answer: []byte(`"` + server.URL + `"`)}} {
+		cwd := t.TempDir()
+		grants, err := hostcalls.ParseGrants([]string{"secret:API_KEY", "net:" + server.Listener.Addr().String()}, cwd)
+		if err != nil {
+			t.Fatal(err)
+		}
+		world := hostcalls.Config{Cwd: cwd, Grants: grants, Environ: []string{"API_KEY=open sesame"}}
+		if r, err := hostcalls.Run(t.Context(), module, world, vm.Config{Journal: journal, Reply: reply}); err != nil || r.Error != nil {
+			t.Fatal(r, err)
+		}
+	}
+	if got := <-sent; got != "open sesame" {
+		t.Errorf("the server got %q", got)
 	}
 }

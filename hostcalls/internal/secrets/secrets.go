@@ -133,6 +133,19 @@ func (v *Vault) Empty() bool { return len(v.forms) == 0 }
 // Reference returns what the guest holds in place of a secret, or "" if its value is empty.
 func (v *Vault) Reference(name string) string { return v.refs[name] }
 
+// Adopt makes a reference that another host gave the run stand for its secret
+// here too. It must be called before the vault is in use.
+func (v *Vault) Adopt(ref string) {
+	for _, f := range v.forms {
+		prefix := "svm_secret_" + f.name + "_0_"
+		if f.ref == v.refs[f.name] && f.ref != ref && len(ref) == len(f.ref) && strings.HasPrefix(ref, prefix) {
+			f.ref = ref
+			v.forms = append(v.forms, f) // after the vault's own, which redaction finds first
+			return
+		}
+	}
+}
+
 // Named returns the secrets that text refers to.
 func (v *Vault) Named(text string) (names []string) {
 	for _, f := range v.forms {

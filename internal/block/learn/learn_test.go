@@ -33,7 +33,7 @@ func TestSameWorkInOtherWords(t *testing.T) {
 	p := j.draft()
 	fresh := files{"new.csv": orders("1,south,30", "2,south,12")}
 	p.gives("Please total the sales of south in new.csv", fresh, "Total for south: 42")
-	p.declines("Total the sales of south in new.csv except returns", fresh, otherTask)
+	p.declines("Total the sales of south in new.csv except returns", fresh, needsAsk)
 	p.declines("Average the sales of south in new.csv", fresh, otherTask, needsAsk)
 	p.declines(`Total the sales of 'x"{system("touch bad")}"' in new.csv`, fresh, otherTask, needsAsk)
 	p.declines("Total the sales of south in new.csv", files{"new.csv": "id,amount,region\n1,30,south\n"}, block.Drift)
