@@ -150,7 +150,7 @@ func (s *script) spec(ctx context.Context) (spec confine.Spec, err error) {
 
 // findBash finds the shell, though never in the project, where a script could put one.
 func (h *Host) findBash() (string, error) {
-	for _, dir := range append(filepath.SplitList(h.environ["PATH"]), "/bin", "/usr/bin") {
+	for _, dir := range append(filepath.SplitList(lookup(h.config.Environ, "PATH")), "/bin", "/usr/bin") {
 		if !filepath.IsAbs(dir) || h.config.Cwd != "/" && grant.Within(dir, h.config.Cwd) {
 			continue
 		}

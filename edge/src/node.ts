@@ -86,7 +86,11 @@ async function writeFile(path: string, data: Uint8Array, append: boolean): Promi
   // A file is replaced whole or not at all, which also leaves its other hard links alone.
   const draft = join(dirname(path), `.svm-${randomUUID()}`);
   try {
-    await withFile(draft, O_WRONLY | O_CREAT | O_EXCL, (file) => file.writeFile(data), old?.mode);
+    const fill = async (file: FileHandle) => {
+      if (old) await file.chmod(old.mode & 0o777); // the umask has had its say in open
+      await file.writeFile(data);
+    };
+    await withFile(draft, O_WRONLY | O_CREAT | O_EXCL, fill, old?.mode);
     await rename(draft, path);
   } finally {
     await rm(draft, { force: true });

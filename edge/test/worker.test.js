@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { Service } from "../dist/worker/service.js";
 import { build, deploy, goHost, serve, TOKEN } from "./support.js";
 
 const SECRET = "s3cret-of-the-service";
@@ -142,6 +143,13 @@ test("files stay with their run, within the grants", async (t) => {
   assert.deepEqual(request.tools.map((tool) => tool.name).filter((name) => name === "sh" || name === "read"), ["read"]);
   await call("PUT", `/runs/${run}/files/word`, "walnut");
   assert.equal((await call("POST", `/runs/${run}/answer`, { answer: { calls: [{ tool: "read", args: { path: "word" } }] } })).request.results[0].text, "walnut");
+});
+
+test("a wildcard does not reach the model's key", () => {
+  const env = { SVM_MODEL: "openai/m", OPENAI_API_KEY: "key", SVM_TOKEN: TOKEN, OTHER: "x" };
+  const names = (caps) => Object.keys(new Service(undefined, { caps }).options(env).env);
+  assert.deepEqual(names(["env:*", "env:OPENAI_API_KEY"]), ["SVM_MODEL", "OTHER"]);
+  assert.ok(names(["secret:OPENAI_API_KEY"]).includes("OPENAI_API_KEY"));
 });
 
 test("the worker's own model fills slots", async (t) => {

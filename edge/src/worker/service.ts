@@ -25,6 +25,9 @@ export class Service {
     if (!options) {
       // No grant reaches the worker's own tokens, not even env:*.
       const { SVM_TOKEN: _token, SVM_APPROVER_TOKEN: _approver, ...variables } = env;
+      // Nor its model's key, unless that is granted by name as a secret.
+      const key = `${String(env.SVM_MODEL ?? "").split("/")[0]?.toUpperCase()}_API_KEY`;
+      if (!this.settings.caps?.includes(`secret:${key}`)) Reflect.deleteProperty(variables, key);
       options = { memory: DEFAULT_MEMORY, fetch: platformFetch, env: variables, model: modelNamed(env.SVM_MODEL || "caller", env), ...this.settings };
       this.#options.set(env, options);
     }
