@@ -119,9 +119,6 @@ func (a *app) showBlockCommand() *cobra.Command {
 func printBlock(p *term.Printer, e *cycle.Entry) {
 	p.Printf("%s, version %s: %s (%s)\n", term.Bold.Of(e.Name), e.ID, stateText(e), term.OneLine(e.Why))
 	scope := e.Project + " alone"
-	if e.Shared {
-		scope = "any, since it holds no project's own data"
-	}
 	models := slices.DeleteFunc(slices.Sorted(maps.Keys(e.Models)), func(name string) bool { return !e.Models[name] })
 	p.Table("  ", [][]any{
 		{"job", e.Job},

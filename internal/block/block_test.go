@@ -98,12 +98,33 @@ func TestClassify(t *testing.T) {
 	}
 }
 
+func TestAbbreviatedOptionsNeedAPerson(t *testing.T) {
+	for _, script := range []string{"tar cf d.tar --rem d", "git notes remove HEAD", "git branch --del x", "git commit --am -m x"} {
+		if got := Classify([]Case{{Calls: []Exchange{{Call: newCall("sh", "script", script)}}}}, nil); !got.NeedsPerson() {
+			t.Errorf("%s %s", script, got)
+		}
+	}
+}
+
+func TestOneCaseOfAFixedURLSendsNothing(t *testing.T) {
+	for url, sends := range map[string]bool{"https://example.com/v2": false, "https://example.com/${{ task }}": true} {
+		b, err := Compile([]byte("svm: 1\nsteps:\n  - id: call_1\n    fetch: "+url+"\n"), vm.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := b.Classify([]Case{{Calls: []Exchange{{Step: "call_1", Call: newCall("fetch", "url", url)}}}}, nil); got.Sends != sends {
+			t.Errorf("%s %s", url, got)
+		}
+	}
+}
+
 func TestVet(t *testing.T) {
 	for plan, refused := range map[string]bool{
 		"run: cat /home/a/p/x docs/y /dev/null /tmp/z": false,
 		"run: curl -H \"Authorization: Bearer $T\" x":  false,
 		"run: grep token: a":                           false,
 		"run: cat /home/a/other/x":                     true,
+		`text: "a\nghp_abc1defghijklmnopq"`:            true,
 		"run: cat ../other/x":                          true,
 		"run: login password=hunter2abc":               true,
 		"run: git clone https://a:b@example.com/x":     true,

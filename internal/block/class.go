@@ -6,8 +6,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/planfile"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
+	"github.com/svm/svm/lower"
 )
 
 // Class is the worst that calls may do. The zero Class only reads.
@@ -41,7 +43,23 @@ func (c Class) String() string {
 
 // Classify judges the calls of cases, which [Block.Check] ties to their block.
 // Scripts that the skill bundles are judged by their source; skill may be nil.
-func Classify(cases []Case, skill *ir.Program) Class {
+func Classify(cases []Case, skill *ir.Program) Class { return classify(cases, skill, nil) }
+
+// Classify is [Classify] for the block's own cases. Its plan shows which URLs
+// hold no value, which one case alone cannot.
+func (b *Block) Classify(cases []Case, skill *ir.Program) Class {
+	fixed := map[string]bool{}
+	if file := b.Program().File(lower.PlanFile); file != nil {
+		if plan, _ := planfile.Parse(file.Path, file.Data); plan != nil && len(plan.Entries) == 1 {
+			for _, step := range plan.Entries[0].Steps {
+				fixed[step.ID] = step.Kind == ir.Fetch && !strings.Contains(step.Main.Src, "${{")
+			}
+		}
+	}
+	return classify(cases, skill, fixed)
+}
+
+func classify(cases []Case, skill *ir.Program, fixed map[string]bool) Class {
 	j := judge{skill: skill}
 	for _, c := range cases {
 		j.dir = c.SkillDir
@@ -51,7 +69,7 @@ func Classify(cases []Case, skill *ir.Program) Class {
 			case "write", "edit":
 				j.Writes = true
 			case "fetch":
-				j.Sends = j.Sends || varies(cases, x)
+				j.Sends = j.Sends || !fixed[x.Step] && varies(cases, x)
 				j.Writes = true // a host may act on any request
 			default:
 				if x.script() == "" {
@@ -83,7 +101,7 @@ const (
 	// writers make or change files, and do nothing worse that [shell.Analyse] does not report.
 	writers = " mkdir mktemp touch cp mv ln tee tar zip unzip gzip gunzip sort uniq base64 export local declare readonly "
 	// gitWriters add to a repository, with the same reservation.
-	gitWriters = " add branch checkout commit init merge mv notes switch tag "
+	gitWriters = " add branch checkout commit init merge mv switch tag "
 	maxNesting = 4
 )
 
@@ -222,11 +240,12 @@ var sourcePatterns = sync.OnceValue(func() patterns {
 })
 
 var (
+	// tar and git take any unambiguous start of a long option.
 	tarActs = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`--(remove|delete|to-command|checkpoint|use-comp)| -I`)
+		return regexp.MustCompile(` '?(--(re|de|to|ch|us|un|in|ne|rs|rm|ov)|-[a-zA-Z]*[IFU])`)
 	})
 	gitDiscards = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(` '?(-[a-zA-Z]*[dDfBCM][a-zA-Z]*|--(delete|force|amend|discard-changes))'? `)
+		return regexp.MustCompile(` '?(-[a-zA-Z]*[dDfBCM][a-zA-Z]*|--(de|fo|am|di)[a-z-]*)'? `)
 	})
 	inlineFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-([a-z]*[ce])?$`) })
 	perlActs   = sync.OnceValue(func() *regexp.Regexp {

@@ -24,7 +24,8 @@ var secretForms = sync.OnceValue(func() *regexp.Regexp {
 // Secret returns the first few characters of something in text that has the form
 // of a key, a password or a reference to a secret, or "" if there is none.
 func Secret(text string) string {
-	found := secretForms().FindString(text)
+	// In JSON, the letter of an escape would join a key to the line before it.
+	found := secretForms().FindString(strings.NewReplacer(`\n`, " ", `\r`, " ", `\t`, " ").Replace(text))
 	return found[:min(len(found), 8)]
 }
 

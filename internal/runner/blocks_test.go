@@ -387,6 +387,22 @@ func TestARunGoesOnInMidBlock(t *testing.T) {
 	}
 }
 
+func TestTheModelIsToldOfARetiredBlocksLastCall(t *testing.T) {
+	t.Parallel()
+	s := newSchool(t, "echo seen >> log\n"+countRows, "")
+	b := s.teach(shelf.Promoted)
+	start, _ := s.job()
+	start.Model = Caller
+	start.Observe = func(e vm.Event) {
+		if e.Kind == vm.EntryBegin && e.Import == ir.ImportShell && bytes.Contains(e.Args, []byte("seen")) {
+			must(s.Blocks().Retire(b.Name))
+		}
+	}
+	if r := must(s.Exec(t.Context(), s.skill, start)); r.Outcome != vm.Waiting || len(r.Request.Results) == 0 {
+		t.Errorf("got %+v", r.Request)
+	}
+}
+
 func TestASampleOfHitsIsChecked(t *testing.T) {
 	t.Parallel()
 	s := newSchool(t, countRows, "")
@@ -440,18 +456,6 @@ func TestABlockStaysInItsProject(t *testing.T) {
 	s.start.Cwd = t.TempDir()
 	if s.run(1); strings.Contains(s.lastRequest(), "acme") || strings.Contains(s.lastRequest(), "learned_") {
 		t.Errorf("another project was shown %s", s.lastRequest())
-	}
-}
-
-func TestWhatProjectsHaveInCommonIsShared(t *testing.T) {
-	t.Parallel()
-	s := newSchool(t, countRows, "")
-	for _, modelCalls := range []int{1, 1, 1, 1, 0} {
-		s.start.Cwd = t.TempDir()
-		s.run(modelCalls)
-	}
-	if b, _, err := s.Blocks().Show(s.block(shelf.Promoted).ID); err != nil || !b.Shared || strings.Contains(b.Plan, "orders") {
-		t.Errorf("got %+v, %v", b, err)
 	}
 }
 

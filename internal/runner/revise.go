@@ -110,9 +110,7 @@ func (v *reviser) export(entries []*cycle.Entry, o export.Options) error {
 			continue
 		}
 		change.Why = fmt.Sprintf("block %s (%s) does the job %q, and %s", e.Name, e.ID, e.Job, e.Class)
-		if !e.Shared {
-			change.Why, v.private = change.Why+"; it holds words from "+e.Project, append(v.private, e)
-		}
+		change.Why, v.private = change.Why+"; it holds words from "+e.Project, append(v.private, e)
 		v.Changes = append(v.Changes, change)
 	}
 	return nil

@@ -161,14 +161,9 @@ func (s *Sitting) version(id string) *version {
 	return v
 }
 
-// suits reports whether a version was learned for a place like the run's.
-func (s *Sitting) suits(v *version) bool {
-	return v != nil && v.Key.Platform == platform && v.Key.Folder == s.project().folder
-}
-
 // sees reports whether the run may be shown a version.
 func (s *Sitting) sees(v *version) bool {
-	return s.suits(v) && (v.Key.Project == "" || v.Key.Project == s.project().id)
+	return v != nil && v.Key.Platform == platform && v.Key.Folder == s.project().folder && v.Key.Project == s.project().id
 }
 
 func (s *Sitting) report(err error) {

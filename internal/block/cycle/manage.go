@@ -24,7 +24,6 @@ type Entry struct {
 	Skill   string    `json:"skill"`
 	Origin  string    `json:"origin"`
 	Project string    `json:"project"` // the folder of the one that it was learned in
-	Shared  bool      `json:"shared"`  // other projects may use it
 	Key     shelf.Key `json:"key"`
 	Parent  string    `json:"parent,omitempty"`
 	Reason  string    `json:"reason"`
@@ -113,7 +112,7 @@ func entryOf(ledger *shelf.Ledger, b *shelf.Block, s *shelf.Standing, v *version
 	key := v.Key
 	key.Slot = ledger.Slot // an upgrade moves a ledger to another program
 	return &Entry{
-		Standing: *s, Name: b.Name, Job: v.Description(), Skill: ledger.Skill, Origin: ledger.Origin, Project: b.Top, Shared: v.Key.Project == "",
+		Standing: *s, Name: b.Name, Job: v.Description(), Skill: ledger.Skill, Origin: ledger.Origin, Project: b.Top,
 		Key: key, Parent: v.Parent, Reason: v.Reason, Runs: v.Runs, Used: b.Used,
 		Class: v.Class, Params: v.Params(), Imports: append([]string{}, v.Program().Code.Imports...), Module: v.Module,
 	}
@@ -256,9 +255,7 @@ func (c *Cycle) Propose(ctx context.Context, p Proposal) (*Entry, error) {
 		if err != nil {
 			return nil, ir.Errorf(ir.EPolicyDenied, "the new version of block %s is refused: %v", old.ID, err).Hintf("svm blocks show %s shows the one that stands", old.ID)
 		}
-		// Nothing shows that the new text is common, so it stays where its last case came from.
-		last := p.Cases[len(p.Cases)-1]
-		v.Key.Project, v.Asks = cmp.Or(old.Key.Project, projectOf(last.Cwd).id), old.Asks
+		v.Asks = old.Asks
 		s, err := put(e, v)
 		if err != nil {
 			return nil, err

@@ -102,7 +102,7 @@ func (s *Sitting) transcript(ctx context.Context, slot *vm.Slot) []vm.Turn {
 		for i := range own {
 			own[i].Answer.Value, own[i].Answer.State = block.Readable(own[i].Answer.Value), nil
 		}
-		if end.result != nil || end.withdrew() || slot.Kind == vm.KindAsk {
+		if end.result != nil && p.called != nil || end.withdrew() || slot.Kind == vm.KindAsk {
 			own = nil
 		}
 		if p.called != nil {

@@ -5,9 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/shelf"
-	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
 
@@ -71,27 +69,6 @@ func TestProjects(t *testing.T) {
 	} {
 		if got := projectOf(filepath.Join(root, pair[0])).id == projectOf(filepath.Join(root, pair[1])).id; got != same {
 			t.Errorf("%v: same is %t", pair, got)
-		}
-	}
-}
-
-func TestOnlyCommonWordsAreShared(t *testing.T) {
-	skill := &ir.Program{Files: []ir.File{{Data: []byte("Count lines with `wc -l`.")}}}
-	from := func(project, output string) source {
-		return source{Project: project, Trace: &block.Trace{Calls: []block.Exchange{{Result: vm.ToolResult{Stdout: output}}}}}
-	}
-	for _, c := range []struct {
-		plan    string
-		sources []source
-		want    bool
-	}{
-		{"run: wc -l", []source{from("a", "wc Acme")}, true},
-		{"run: wc -l acme", []source{from("a", "wc Acme"), from("a", "Acme")}, false},
-		{`run: printf '\nacme'`, []source{from("a", "Acme"), from("b", "other")}, false},
-		{"run: jq .items", []source{from("a", "items Acme"), from("b", "items")}, true},
-	} {
-		if got := isCommon(c.plan, c.sources, skill); got != c.want {
-			t.Errorf("%s: got %t", c.plan, got)
 		}
 	}
 }

@@ -22,8 +22,7 @@ const (
 // source is a trace that a version was drafted from.
 type source struct {
 	*block.Trace
-	Project string `json:"project"`
-	Model   string `json:"model"`
+	Model string `json:"model"`
 }
 
 // comparison is how a model's work bears on the latest version of a block.
@@ -44,33 +43,28 @@ func (r *review) study(ctx context.Context, t *block.Trace) {
 	for i := range t.Turns {
 		t.Turns[i].State = nil
 	}
-	fresh := source{t, r.project().id, r.run.Model}
+	fresh := source{t, r.run.Model}
 
 	var compared []comparison
 	for _, b := range slices.Backward(r.Blocks) {
 		standing := cmp.Or(candidate(b), active(b))
-		if standing == nil || !r.suits(r.version(standing.ID)) {
+		if standing == nil || !r.sees(r.version(standing.ID)) {
 			continue
 		}
 		c := comparison{block: b, standing: standing, version: r.version(standing.ID)}
 		c.Agreement, _ = learn.Agrees(ctx, c.version.Block, t, nil) // an error gives no verdict
-		if r.sees(c.version) {
-			b.Idle++
-			r.check(ctx, c, t)
-		}
+		b.Idle++
+		r.check(ctx, c, t)
 		compared = append(compared, c)
 	}
-	// Those that agree come first, and of them the ones that this project has.
-	rank := func(c comparison) int {
-		return slices.Index([][2]bool{{true, true}, {false, true}, {true, false}, {false, false}}, [2]bool{c.Verdict == learn.Agree, r.sees(c.version)})
-	}
-	slices.SortStableFunc(compared, func(a, b comparison) int { return rank(a) - rank(b) })
+	rank := map[learn.Verdict]int{learn.Agree: -1} // those that agree come first
+	slices.SortStableFunc(compared, func(a, b comparison) int { return rank[a.Verdict] - rank[b.Verdict] })
 	for _, c := range compared {
 		if c.standing.State != shelf.Retired && r.absorb(ctx, c, fresh) {
 			c.block.Used, c.block.Idle = time.Now(), 0
 			return
 		}
-		if c.Verdict == learn.Disagree && c.standing == candidate(c.block) && r.sees(c.version) {
+		if c.Verdict == learn.Disagree && c.standing == candidate(c.block) {
 			note(c.block, c.standing, failed)
 		}
 	}
@@ -115,7 +109,7 @@ func (r *review) check(ctx context.Context, c comparison, t *block.Trace) {
 // reports whether it was that block's job.
 func (r *review) absorb(ctx context.Context, c comparison, fresh source) bool {
 	s, v := c.standing, c.version
-	agrees := c.Verdict == learn.Agree && r.sees(v)
+	agrees := c.Verdict == learn.Agree
 	_, unmatched := v.Bind(ctx, fresh.Situation)
 	if s == active(c.block) && agrees && unmatched == nil {
 		return true // there is nothing to add
@@ -138,7 +132,7 @@ func (r *review) absorb(ctx context.Context, c comparison, fresh source) bool {
 				standing.Evidence = append(standing.Evidence, e)
 			}
 		}
-		if s == active(c.block) && r.sees(v) && unmatched != nil {
+		if s == active(c.block) && unmatched != nil {
 			s.Misses++
 		}
 		addVersion(c.block, standing)
@@ -222,15 +216,6 @@ func (r *review) compose(ctx context.Context, sources []source) *version {
 	v := &version{
 		Version: &shelf.Version{Plan: drafted.Plan, Key: shelf.Key{Slot: r.Slot, Model: r.run.Model, Project: here.id, Folder: here.folder}},
 		learned: learned{Kind: sources[0].Kind, Work: drafted.Work, Cases: drafted.Cases, Unproven: drafted.Unproven, Asks: drafted.Asks, Sources: encode(sources)},
-	}
-	foreign := slices.ContainsFunc(sources, func(s source) bool { return s.Project != here.id })
-	if foreign {
-		v.Plan = withoutExamples(v.Plan)
-	}
-	if isCommon(v.Plan, sources, r.run.Program) {
-		v.Key.Project = ""
-	} else if foreign {
-		return nil
 	}
 	if r.cycle.validate(ctx, v, r.run.Program, here.top) != nil {
 		return nil

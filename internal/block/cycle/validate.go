@@ -8,9 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/shelf"
@@ -36,7 +33,7 @@ func (c *Cycle) validate(ctx context.Context, v *version, skill *ir.Program, top
 	if err := v.pass(ctx); err != nil {
 		return err
 	}
-	v.Class = block.Classify(v.Cases, skill)
+	v.Class = v.Classify(v.Cases, skill)
 	v.Key.Tools, v.Key.Platform, v.Key.Programs, v.Runs = v.Tools(), platform, programsOf(v.Cases), nil
 	for _, c := range v.Cases {
 		if !slices.Contains(v.Runs, c.Run) {
@@ -98,93 +95,4 @@ func programsOf(cases []block.Case) (programs []string) {
 	}
 	slices.Sort(programs)
 	return slices.Compact(programs)
-}
-
-// isCommon reports whether a plan holds nothing that is one project's own: each
-// word that it may have taken from its sources is in the skill, or in the sources
-// of two projects. A block that holds such a word is shown in no other project,
-// so the second cannot have had it from the first.
-func isCommon(plan string, sources []source, skill *ir.Program) bool {
-	owner := map[string]string{} // "" for a word that two have
-	for _, s := range sources {
-		for _, word := range words(textOf(s.Trace)) {
-			if first, seen := owner[word]; !seen {
-				owner[word] = s.Project
-			} else if first != s.Project {
-				owner[word] = ""
-			}
-		}
-	}
-	for _, file := range skill.Files {
-		for _, word := range words(string(file.Data)) {
-			delete(owner, word)
-		}
-	}
-	// An escape may have joined a word to its neighbour, so all but short ones are looked for anywhere.
-	const short = 3
-	lower, planWords := strings.ToLower(plan), words(plan)
-	for word, project := range owner {
-		if project != "" && (slices.Contains(planWords, word) || len(word) > short && strings.Contains(lower, word)) {
-			return false
-		}
-	}
-	return true
-}
-
-// withoutExamples drops the descriptions of a plan's parameters, which quote a run's values.
-func withoutExamples(plan string) string {
-	var document yaml.Node
-	if yaml.Unmarshal([]byte(plan), &document) != nil || len(document.Content) == 0 {
-		return plan
-	}
-	node := document.Content[0]
-	for _, key := range []string{"inputs", block.InputGiven, "properties"} {
-		i := place(node, key)
-		if i < 0 {
-			return plan
-		}
-		node = node.Content[i+1]
-	}
-	for _, param := range node.Content {
-		if i := place(param, "description"); i >= 0 {
-			param.Content = slices.Delete(param.Content, i, i+2)
-		}
-	}
-	var out strings.Builder
-	encoder := yaml.NewEncoder(&out)
-	if encoder.SetIndent(2); errors.Join(encoder.Encode(&document), encoder.Close()) != nil {
-		return plan
-	}
-	return out.String()
-}
-
-// place returns the index of a key in a mapping, or -1.
-func place(mapping *yaml.Node, key string) int {
-	for i := 0; i+1 < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == key {
-			return i
-		}
-	}
-	return -1
-}
-
-func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-// textOf returns all in a trace that came from its project.
-func textOf(t *block.Trace) string {
-	parts := []string{t.Cwd, plain(t.Result)}
-	for _, texts := range []map[string]string{t.Values, t.Files} {
-		for name, text := range texts {
-			parts = append(parts, name, text)
-		}
-	}
-	for _, x := range t.Calls {
-		for _, arg := range x.Display().Args {
-			parts = append(parts, plain(arg))
-		}
-		parts = append(parts, block.Output(x.Result), x.Result.Stderr)
-	}
-	return strings.Join(parts, "\n")
 }

@@ -92,7 +92,7 @@ func output(text string) string { return `{"stdout": ` + text + `, "stderr": "",
 // changes reports whether a model that takes over must be told of a step.
 func changes(step *ir.Step) bool {
 	if step.Kind != ir.Run {
-		return step.Kind == ir.Write
+		return step.Kind == ir.Write || step.Kind == ir.Fetch
 	}
 	script, _, err := shell.BindText(step.Main)
 	if err != nil {
