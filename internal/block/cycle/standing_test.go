@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/svm/svm/internal/block/shelf"
-	"github.com/svm/svm/vm"
 )
 
 func TestWhatRetiresAVersion(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -73,7 +74,10 @@ func shaped(expr string, shapes [][]string) string {
 	return fmt.Sprintf("shaped(%s, %s)", expr, list(each(shapes, quoted)))
 }
 
-var nought = lazy(`(^|[\s=,\[$€£]|\D:)(0|0\.0+|null)($|[\s,\]}])`)
+var (
+	zero = lazy(`(^|[\s=,\[$€£]|\D:)0(\.0+)?($|[\s,\]}])`)
+	null = lazy(`\bnull\b`)
+)
 
 // guards are the conditions on one text. Those that are firm hold even when a model calls the block.
 type guards struct{ firm, usual []string }
@@ -95,8 +99,10 @@ func (w *writer) guardsOf(t *text) (g guards, err error) {
 		}
 	}
 	// A command that defaults what it cannot find, as jq's // 0 does, gives a zero where the layout has changed.
-	if t.step != nil && (whole || part || w.worded && !t.step.look) && !slices.ContainsFunc(known, nought().MatchString) {
-		g.usual = append(g.usual, fmt.Sprintf("not re.search(%s, %s)", quote(nought().String()), t.expr))
+	for _, nought := range []*regexp.Regexp{zero(), null()} {
+		if t.step != nil && (whole || part || w.worded && !t.step.look) && !slices.ContainsFunc(known, nought.MatchString) {
+			g.usual = append(g.usual, fmt.Sprintf("not re.search(%s, %s)", quote(nought.String()), t.expr))
+		}
 	}
 	later := slices.DeleteFunc(slices.Clone(w.steps), func(s *step) bool { return t.step != nil && s.Turn <= t.step.Turn })
 	judged := w.outcome != nil && slices.Contains(w.outcome.seen, t)
