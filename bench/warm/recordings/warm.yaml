@@ -1925,9 +1925,19 @@ tasks:
   jq-count/layout-nested:
     task: abd8ed865709
     turns:
-      - shape: eba1a75d/0
-        prompt: 91360fdc
-        text: 'orders.json has 22 records, but the output doesn''t give their counts by status: all 22 came back with a null top-level status. In the sample records it is nested under `fields.status`, so the count needs to be rerun on that field.'
+      - shape: ce9aeb08/2
+        prompt: 8fed87e5
+        calls:
+          - tool: sh
+            args: '{"script":"jq -r ''group_by(.fields.status)[] | \"\\(.[0].fields.status): \\(length)\"'' orders.json"}'
+          - tool: finish
+            args: '{"result":"Records by status (.fields.status) in orders.json:\n{{output}}"}'
+      - shape: ead45b59/0
+        prompt: bc1b7909
+        text: '{"step":"call_1","old":"group_by(.''${{ job.field }}'') | map({''${{ job.field }}'': .[0].''","new":"group_by(.fields.''${{ job.field }}'') | map({''${{ job.field }}'': .[0].fields.''"}'
+      - shape: ead45b59/0
+        prompt: fe27e87e
+        text: '{"step":"call_1","old":"","new":""}'
   jq-count/layout-renamed:
     task: 90069ecc2b26
     turns:
