@@ -138,7 +138,7 @@ func (s *server) start(t testing.TB) {
 	eventually(t, "the server is up", func() bool {
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 		defer cancel()
-		_, err := s.client.DescribeWorkflowExecution(ctx, "none", "") // which needs the namespace and its history service
+		_, err := s.client.DescribeWorkflow(ctx, "none", "") // which needs the namespace and its history service
 		return errors.As(err, new(*serviceerror.NotFound))
 	})
 }
@@ -275,7 +275,7 @@ func (r *rig) verified(id string) result {
 
 // histories returns the events of each execution of a run.
 func (r *rig) histories(id string) (all [][]*history.HistoryEvent) {
-	described := must(r.server.client.DescribeWorkflowExecution(r.Context(), id, ""))
+	described := must(r.server.client.DescribeWorkflow(r.Context(), id, "")).RawResponse
 	for execution := described.GetWorkflowExecutionInfo().GetFirstRunId(); execution != ""; {
 		var events []*history.HistoryEvent
 		for it := r.server.client.GetWorkflowHistory(r.Context(), id, execution, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); it.HasNext(); {

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"go.temporal.io/api/history/v1"
 	"go.temporal.io/api/serviceerror"
 	workflowpb "go.temporal.io/api/workflow/v1"
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/converter"
 	"google.golang.org/grpc/codes"
 
@@ -33,8 +35,8 @@ type workflow struct {
 func (c *Client) describe(ctx context.Context, id string) (*workflow, error) {
 	patient, cancel := context.WithTimeout(ctx, serverPatience)
 	defer cancel()
-	described, err := c.Temporal.DescribeWorkflowExecution(patient, id, "")
-	info := described.GetWorkflowExecutionInfo()
+	described, err := c.Temporal.DescribeWorkflow(patient, id, "")
+	info := cmp.Or(described, new(client.WorkflowExecutionDescription)).RawResponse.GetWorkflowExecutionInfo()
 	if errors.As(err, new(*serviceerror.NotFound)) || err == nil && info.GetType().GetName() != flow.Workflow {
 		return nil, ir.Errorf(ir.EUsage, "the fleet has no run %q", id).Hintf("svm runs lists them")
 	} else if err != nil {
