@@ -1,5 +1,5 @@
-// Package ir defines what svm compiles: the [Plan] that people read, the [Code]
-// that the guest runs, and the [Program] that joins code, manifest and files.
+// Package ir defines what the compiler, the machine and their callers share: a
+// compiled [Program] with its [Manifest], the [Type] of a value, and [Error].
 package ir
 
 import (
@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/svm/svm/internal/bytecode"
 )
 
 // Semantics numbers the meaning of bytecode and host calls. It is part of a
@@ -35,8 +37,8 @@ const (
 // Program is a compiled skill.
 type Program struct {
 	Manifest Manifest
-	Code     *Code
-	Files    []File // sorted by path
+	Code     *bytecode.Code // opaque outside svm
+	Files    []File         // sorted by path
 }
 
 // File is one of a skill's files.

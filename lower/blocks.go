@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower/internal/check"
@@ -17,18 +18,18 @@ const blockSkill = "---\nname: block\ndescription: One operator of a skill.\n---
 // blockPlan returns the plan that does what an operator does, with its
 // parameters as inputs. It has no name, description or position, so that equal
 // operators give equal text.
-func blockPlan(plan *ir.Plan, op *ir.Operator) string {
-	step := &ir.Step{Kind: ir.Run, Main: ir.Text{Src: strings.TrimSpace(op.Run.Src)}}
+func blockPlan(plan *plantree.Plan, op *plantree.Operator) string {
+	step := &plantree.Step{Kind: ir.Run, Main: plantree.Text{Src: strings.TrimSpace(op.Run.Src)}}
 	if op.Write.Src != "" {
-		step = &ir.Step{Kind: ir.Write, Main: op.Write, Text: op.Body, Format: op.Format}
-	} else if op.Language == ir.PlainText {
-		step = &ir.Step{Kind: ir.Set, Main: textExpression(op.Body)}
+		step = &plantree.Step{Kind: ir.Write, Main: op.Write, Text: op.Body, Format: op.Format}
+	} else if op.Language == plantree.PlainText {
+		step = &plantree.Step{Kind: ir.Set, Main: textExpression(op.Body)}
 	}
-	block := &ir.Plan{Shape: ir.ShapeWorkflow, Needs: op.Needs, Entries: []*ir.Entry{{Steps: []*ir.Step{step}}}}
+	block := &plantree.Plan{Shape: ir.ShapeWorkflow, Needs: op.Needs, Entries: []*plantree.Entry{{Steps: []*plantree.Step{step}}}}
 	used := namesIn(operatorHoles(op))
 	for i, f := range slices.Concat(op.Params, plan.Inputs) {
-		name := ir.Identifier(f.Name)
-		hidden := slices.ContainsFunc(block.Inputs, func(in ir.Field) bool { return ir.Identifier(in.Name) == name })
+		name := plantree.Identifier(f.Name)
+		hidden := slices.ContainsFunc(block.Inputs, func(in ir.Field) bool { return plantree.Identifier(in.Name) == name })
 		// No input can have the name of the run's task or arguments, which then supply the value.
 		if !hidden && name != "task" && name != "arguments" && (i < len(op.Params) || slices.Contains(used, name)) {
 			typ := *f.Type
@@ -39,7 +40,7 @@ func blockPlan(plan *ir.Plan, op *ir.Operator) string {
 	return string(planfile.Format(block))
 }
 
-func namesIn(exprs []ir.Text) (names []string) {
+func namesIn(exprs []plantree.Text) (names []string) {
 	for _, expr := range exprs {
 		names = append(names, check.Names(expr.Src)...)
 	}
@@ -47,8 +48,8 @@ func namesIn(exprs []ir.Text) (names []string) {
 }
 
 // textExpression returns the expression that has a template's text.
-func textExpression(template ir.Text) ir.Text {
-	return ir.Text{Src: `"".join([v if type(v) == "string" else json.encode(v) for v in ` + pieces(template) + ` if v != None])`}
+func textExpression(template plantree.Text) plantree.Text {
+	return plantree.Text{Src: `"".join([v if type(v) == "string" else json.encode(v) for v in ` + pieces(template) + ` if v != None])`}
 }
 
 // CompileBlock compiles an operator of p as a program of its own. That depends

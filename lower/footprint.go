@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower/internal/check"
@@ -62,7 +63,7 @@ func mayOverlap(a, b string) bool {
 	return !local(a[:len(a)-1]) || !local(b[:len(b)-1]) || strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
 
-func literalPath(template ir.Text) string {
+func literalPath(template plantree.Text) string {
 	if literals, _, _ := template.Split(); len(literals) == 1 {
 		return path.Clean(literals[0])
 	}
@@ -70,7 +71,7 @@ func literalPath(template ir.Text) string {
 }
 
 // footprint works out a step's footprint, once.
-func (u *unit) footprint(step *ir.Step) footprint {
+func (u *unit) footprint(step *plantree.Step) footprint {
 	if f, ok := u.footprints[step]; ok {
 		return f
 	}
@@ -90,7 +91,7 @@ func (u *unit) footprint(step *ir.Step) footprint {
 	if len(step.Caps) > 0 && (f.barrier == "" || f.barrier == unknownEffects) {
 		f = declared(step, f)
 	}
-	if step.OnError == ir.OnErrorAsk {
+	if step.OnError == plantree.OnErrorAsk {
 		f.barrier = "may ask a person"
 	}
 	u.footprints[step] = f
@@ -100,7 +101,7 @@ func (u *unit) footprint(step *ir.Step) footprint {
 // unknownEffects is the one barrier that narrower grants lift.
 const unknownEffects = "may change anything that the run is granted; narrow that with caps"
 
-func (u *unit) ownFootprint(step *ir.Step) footprint {
+func (u *unit) ownFootprint(step *plantree.Step) footprint {
 	switch step.Kind {
 	case ir.Run:
 		return u.scriptFootprint(step)
@@ -127,7 +128,7 @@ func (u *unit) ownFootprint(step *ir.Step) footprint {
 	return footprint{}
 }
 
-func (u *unit) scriptFootprint(step *ir.Step) footprint {
+func (u *unit) scriptFootprint(step *plantree.Step) footprint {
 	f := footprint{slow: true}
 	script, places, err := shell.BindText(step.Main)
 	if err != nil {
@@ -152,16 +153,16 @@ func (u *unit) scriptFootprint(step *ir.Step) footprint {
 	return f
 }
 
-func capTemplates(step *ir.Step) []ir.Text {
-	var templates []ir.Text
+func capTemplates(step *plantree.Step) []plantree.Text {
+	var templates []plantree.Text
 	for _, c := range step.Caps {
-		templates = append(templates, ir.Text{Src: c, Pos: step.Pos})
+		templates = append(templates, plantree.Text{Src: c, Pos: step.Pos})
 	}
 	return templates
 }
 
 // declared returns the footprint of a step that is held to its own grants.
-func declared(step *ir.Step, proved footprint) footprint {
+func declared(step *plantree.Step, proved footprint) footprint {
 	if proved.barrier == "" && !slices.Contains(proved.writes, anywhere) {
 		return proved
 	}
@@ -169,7 +170,7 @@ func declared(step *ir.Step, proved footprint) footprint {
 	for _, template := range capTemplates(step) {
 		kind, scope, _ := strings.Cut(template.Src, ":")
 		scope, readOnly := strings.CutSuffix(scope, ":ro")
-		switch where := literalPath(ir.Text{Src: scope}); {
+		switch where := literalPath(plantree.Text{Src: scope}); {
 		case kind == "net" || kind == "mcp":
 			f.varies = true // only the author can say that such effects commute
 		case kind != "fs":

@@ -9,6 +9,7 @@ import (
 
 	"go.starlark.net/syntax"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower/internal/check"
 )
@@ -32,8 +33,8 @@ type generator struct {
 	current int
 
 	steps    []placed
-	indexes  map[any]int // by *ir.Step or *ir.Operator
-	entries  map[*ir.Entry]string
+	indexes  map[any]int // by *plantree.Step or *plantree.Operator
+	entries  map[*plantree.Entry]string
 	queue    []queued
 	patterns bool // some type has a pattern
 }
@@ -41,8 +42,8 @@ type generator struct {
 // placed is a step or an operator, and where it stands.
 type placed struct {
 	unit     *unit
-	step     *ir.Step
-	operator *ir.Operator
+	step     *plantree.Step
+	operator *plantree.Operator
 	id       string
 	entry    string
 	parent   int
@@ -51,7 +52,7 @@ type placed struct {
 // queued is an entry that is yet to be written.
 type queued struct {
 	unit   *unit
-	entry  *ir.Entry
+	entry  *plantree.Entry
 	parent int
 }
 
@@ -65,7 +66,7 @@ type scope struct {
 // frame is what the steps of one entry share.
 type frame struct {
 	unit  *unit
-	entry *ir.Entry
+	entry *plantree.Entry
 	ids   map[string]int // the ids in use, and for each kind how many were made from it
 }
 
@@ -82,7 +83,7 @@ func (s *scope) lookup(name string) (string, bool) {
 
 const skillDir = `_skill()["dir"]`
 
-func newScope(u *unit, entry *ir.Entry, inputs []ir.Field) *scope {
+func newScope(u *unit, entry *plantree.Entry, inputs []ir.Field) *scope {
 	s := &scope{frame: &frame{unit: u, entry: entry, ids: map[string]int{}}, names: map[string]string{
 		"task":      `_RUN["task"]`,
 		"cwd":       `_RUN["cwd"]`,
@@ -91,13 +92,13 @@ func newScope(u *unit, entry *ir.Entry, inputs []ir.Field) *scope {
 		"skill_dir": skillDir,
 	}}
 	for _, input := range inputs {
-		s.names[ir.Identifier(input.Name)] = fmt.Sprintf("_in[%s]", quote(input.Name))
+		s.names[plantree.Identifier(input.Name)] = fmt.Sprintf("_in[%s]", quote(input.Name))
 	}
 	return s
 }
 
 func generate(main *unit) *generator {
-	g := &generator{current: -1, indexes: map[any]int{}, entries: map[*ir.Entry]string{}}
+	g := &generator{current: -1, indexes: map[any]int{}, entries: map[*plantree.Entry]string{}}
 	var table []string
 	for _, entry := range main.plan.Entries {
 		table = append(table, fmt.Sprintf("%s: (%s, %s)", quote(entry.Name), g.inputType(main, entry), g.entryName(main, entry, -1)))
@@ -120,7 +121,7 @@ func generate(main *unit) *generator {
 }
 
 // entryName returns the function of an entry, and sees that it is written.
-func (g *generator) entryName(u *unit, entry *ir.Entry, parent int) string {
+func (g *generator) entryName(u *unit, entry *plantree.Entry, parent int) string {
 	if g.entries[entry] == "" {
 		g.entries[entry] = fmt.Sprintf("_entry%d", len(g.entries))
 		g.queue = append(g.queue, queued{u, entry, parent})
@@ -131,7 +132,7 @@ func (g *generator) entryName(u *unit, entry *ir.Entry, parent int) string {
 func (g *generator) entry(q queued) {
 	plan := q.unit.plan
 	s := newScope(q.unit, q.entry, inputsOf(plan, q.entry))
-	for step := range ir.Walk(q.entry.Steps) {
+	for step := range plantree.Walk(q.entry.Steps) {
 		s.ids[step.ID] = max(s.ids[step.ID], 1)
 	}
 	g.current = q.parent
@@ -149,11 +150,11 @@ func (g *generator) entry(q queued) {
 	})
 }
 
-func inputsOf(plan *ir.Plan, entry *ir.Entry) ir.Fields {
+func inputsOf(plan *plantree.Plan, entry *plantree.Entry) ir.Fields {
 	return slices.Concat(plan.Inputs, entry.Inputs)
 }
 
-func (g *generator) inputType(u *unit, entry *ir.Entry) string {
+func (g *generator) inputType(u *unit, entry *plantree.Entry) string {
 	return g.schema(objectOf(inputsOf(u.plan, entry)))
 }
 
@@ -195,7 +196,7 @@ func (g *generator) block(header string, body func()) {
 }
 
 // function writes a function of no arguments that sees the names which exprs use.
-func (g *generator) function(name string, s *scope, exprs []ir.Text, body func()) {
+func (g *generator) function(name string, s *scope, exprs []plantree.Text, body func()) {
 	var params []string
 	for _, expr := range exprs {
 		if expr.Src == "" {
@@ -211,8 +212,8 @@ func (g *generator) function(name string, s *scope, exprs []ir.Text, body func()
 }
 
 // valueFunction writes a function that gives expr or, if there is none, otherwise.
-func (g *generator) valueFunction(name string, s *scope, expr ir.Text, otherwise string) string {
-	g.function(name, s, []ir.Text{expr}, func() {
+func (g *generator) valueFunction(name string, s *scope, expr plantree.Text, otherwise string) string {
+	g.function(name, s, []plantree.Text{expr}, func() {
 		if expr.Src != "" {
 			otherwise = expression(expr)
 		}
@@ -235,11 +236,11 @@ func (g *generator) locate(e *ir.Error) *ir.Error {
 }
 
 // expression returns a checked expression as source. The line break ends any comment in it.
-func expression(expr ir.Text) string { return "(" + check.Source(expr.Src) + "\n)" }
+func expression(expr plantree.Text) string { return "(" + check.Source(expr.Src) + "\n)" }
 
 // holes returns the expressions within checked templates.
-func holes(templates ...ir.Text) []ir.Text {
-	var all []ir.Text
+func holes(templates ...plantree.Text) []plantree.Text {
+	var all []plantree.Text
 	for _, template := range templates {
 		_, found, _ := template.Split()
 		all = append(all, found...)
@@ -248,7 +249,7 @@ func holes(templates ...ir.Text) []ir.Text {
 }
 
 // pieces returns source for the list of a template's literals and values.
-func pieces(template ir.Text) string {
+func pieces(template plantree.Text) string {
 	literals, found, _ := template.Split()
 	var items []string
 	for i, literal := range literals {
@@ -263,7 +264,7 @@ func pieces(template ir.Text) string {
 }
 
 // text returns source for a template as one string.
-func text(template ir.Text) string {
+func text(template plantree.Text) string {
 	if literals, _, _ := template.Split(); len(literals) == 1 {
 		return quote(literals[0])
 	}

@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
 // sequence writes steps in the stages that scheduling gives, adds their ids to
 // s, and returns source for the last one's value.
-func (g *generator) sequence(steps []*ir.Step, s *scope) string { return g.stages(steps, s, 0) }
+func (g *generator) sequence(steps []*plantree.Step, s *scope) string { return g.stages(steps, s, 0) }
 
 // stages is sequence with the parallel that a plan declares. At 1, no step moves or overlaps.
-func (g *generator) stages(steps []*ir.Step, s *scope, parallel int) string {
+func (g *generator) stages(steps []*plantree.Step, s *scope, parallel int) string {
 	if len(steps) == 0 {
 		return "None"
 	}
@@ -27,10 +28,10 @@ func (g *generator) stages(steps []*ir.Step, s *scope, parallel int) string {
 	for _, st := range stages {
 		switch {
 		case st.merged:
-			questions := listOf(st.steps, func(ask *ir.Step) string { return g.question(ask, s) })
+			questions := listOf(st.steps, func(ask *plantree.Step) string { return g.question(ask, s) })
 			g.line("%s = _ask_together(%s)", listOf(st.steps, g.valueOf), questions)
 		case len(st.steps) > 1:
-			bodies := listOf(st.steps, func(step *ir.Step) string { return "lambda: " + g.step(step, s) })
+			bodies := listOf(st.steps, func(step *plantree.Step) string { return "lambda: " + g.step(step, s) })
 			g.line("%s = _at_once(%s, %d)", listOf(st.steps, g.valueOf), bodies, cmp.Or(parallel, maxOverlap))
 		default:
 			call := g.step(st.steps[0], s)
@@ -44,10 +45,10 @@ func (g *generator) stages(steps []*ir.Step, s *scope, parallel int) string {
 }
 
 // valueOf returns the variable that holds the value of a step that has been written.
-func (g *generator) valueOf(step *ir.Step) string { return fmt.Sprintf("_v%d", g.indexes[step]) }
+func (g *generator) valueOf(step *plantree.Step) string { return fmt.Sprintf("_v%d", g.indexes[step]) }
 
 // group writes steps, each and until.
-func (g *generator) group(n int, step *ir.Step, s *scope) string {
+func (g *generator) group(n int, step *plantree.Step, s *scope) string {
 	value := func(last string) string { return g.valueFunction(fmt.Sprintf("_value_%d", n), s, step.Value, last) }
 	switch step.Kind {
 	case ir.Each:
@@ -62,7 +63,7 @@ func (g *generator) group(n int, step *ir.Step, s *scope) string {
 	return value(g.stages(step.Steps, s, step.Parallel)) + "()"
 }
 
-func (g *generator) each(n int, step *ir.Step, s *scope, value func(last string) string) string {
+func (g *generator) each(n int, step *plantree.Step, s *scope, value func(last string) string) string {
 	header, items := fmt.Sprintf("def _each_%d(_item%d):", n, n), expression(step.Main)
 	if names := step.ItemNames(); len(names) == 1 {
 		s.names[names[0]] = fmt.Sprintf("_item%d", n)

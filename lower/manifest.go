@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower/internal/derive"
 )
@@ -78,14 +79,14 @@ func firstLine(text string) string {
 // tripCounter bounds the requests to a model that steps make.
 type tripCounter struct {
 	returned bool // a step before this one may have ended the entry
-	entries  map[*ir.Entry]ir.Range
+	entries  map[*plantree.Entry]ir.Range
 }
 
 const unbounded = -1
 
-func (c *tripCounter) entry(u *unit, entry *ir.Entry) ir.Range {
+func (c *tripCounter) entry(u *unit, entry *plantree.Entry) ir.Range {
 	if c.entries == nil {
-		c.entries = map[*ir.Entry]ir.Range{}
+		c.entries = map[*plantree.Entry]ir.Range{}
 	}
 	if _, ok := c.entries[entry]; !ok {
 		c.entries[entry] = (&tripCounter{entries: c.entries}).sequence(u, entry.Steps)
@@ -93,7 +94,7 @@ func (c *tripCounter) entry(u *unit, entry *ir.Entry) ir.Range {
 	return c.entries[entry]
 }
 
-func (c *tripCounter) sequence(u *unit, steps []*ir.Step) ir.Range {
+func (c *tripCounter) sequence(u *unit, steps []*plantree.Step) ir.Range {
 	var total ir.Range
 	for _, step := range steps {
 		optional := c.returned || step.If.Src != ""
@@ -107,7 +108,7 @@ func (c *tripCounter) sequence(u *unit, steps []*ir.Step) ir.Range {
 	return total
 }
 
-func (c *tripCounter) step(u *unit, step *ir.Step) ir.Range {
+func (c *tripCounter) step(u *unit, step *plantree.Step) ir.Range {
 	switch step.Kind {
 	case ir.Return:
 		c.returned = true

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/block/template"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
 // operatorHoles returns the expressions that an operator evaluates.
-func operatorHoles(op *ir.Operator) []ir.Text {
-	if op.Language == ir.PlainText {
+func operatorHoles(op *plantree.Operator) []plantree.Text {
+	if op.Language == plantree.PlainText {
 		return holes(op.Write, op.Body)
 	}
 	return holes(op.Run)
@@ -22,7 +23,7 @@ func (g *generator) operator(n int, p placed) {
 	op := p.operator
 	s := newScope(p.unit, nil, p.unit.plan.Inputs)
 	for _, param := range op.Params {
-		s.names[ir.Identifier(param.Name)] = fmt.Sprintf("_args[%s]", quote(param.Name))
+		s.names[plantree.Identifier(param.Name)] = fmt.Sprintf("_args[%s]", quote(param.Name))
 	}
 	g.current = n
 	description := cmp.Or(op.Description, firstLine(cmp.Or(op.Body.Src, op.Run.Src)))
@@ -32,7 +33,7 @@ func (g *generator) operator(n int, p placed) {
 	case op.Write.Src != "":
 		result = fmt.Sprintf("_write(%s, %s) or {}", text(op.Write), escaped(op.Body, op.Format))
 		tool = fmt.Sprintf("_text_operator(%s, %q, _bind)", tool, ir.ImportWrite)
-	case op.Language == ir.PlainText:
+	case op.Language == plantree.PlainText:
 		result = fmt.Sprintf(`{"text": %s}`, text(op.Body))
 		tool = fmt.Sprintf("_text_operator(%s, %q, _bind)", tool, ir.ImportFile)
 	default:
@@ -49,7 +50,7 @@ func (g *generator) operator(n int, p placed) {
 }
 
 // escaped is [pieces] for a checked text whose values are escaped for a format.
-func escaped(body ir.Text, format string) string {
+func escaped(body plantree.Text, format string) string {
 	if format == "" {
 		return pieces(body)
 	}

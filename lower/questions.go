@@ -5,28 +5,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower/internal/check"
 )
 
 // addQuestions lists the asks of an entry that whoever starts it could answer
 // at once: those asked at most once, from nothing but what the run is given.
-func addQuestions(info *ir.EntryInfo, g *generator, u *unit, entry *ir.Entry) {
+func addQuestions(info *ir.EntryInfo, g *generator, u *unit, entry *plantree.Entry) {
 	given := map[string]bool{"task": true, "arguments": true, "argv": true}
 	for _, input := range inputsOf(u.plan, entry) {
-		given[ir.Identifier(input.Name)] = true
+		given[plantree.Identifier(input.Name)] = true
 	}
-	if slices.ContainsFunc(slices.Collect(ir.Walk(entry.Steps)), func(step *ir.Step) bool { return step.ID == "argv" }) {
+	if slices.ContainsFunc(slices.Collect(plantree.Walk(entry.Steps)), func(step *plantree.Step) bool { return step.ID == "argv" }) {
 		delete(given, "argv") // the only one of them that an id may shadow
 	}
-	needsMore := func(expr ir.Text) bool {
+	needsMore := func(expr plantree.Text) bool {
 		return slices.ContainsFunc(check.Names(expr.Src), func(name string) bool { return !given[name] })
 	}
 	if slices.ContainsFunc(holes(u.plan.Rules), needsMore) {
 		return
 	}
-	var visit func(steps []*ir.Step)
-	visit = func(steps []*ir.Step) {
+	var visit func(steps []*plantree.Step)
+	visit = func(steps []*plantree.Step) {
 		for _, step := range steps {
 			n, placed := g.indexes[step]
 			switch {
@@ -44,7 +45,7 @@ func addQuestions(info *ir.EntryInfo, g *generator, u *unit, entry *ir.Entry) {
 }
 
 // outline returns a template with <expression> for each hole.
-func outline(template ir.Text) string {
+func outline(template plantree.Text) string {
 	literals, found, _ := template.Split() // the plan has been checked
 	var text strings.Builder
 	for i, literal := range literals {

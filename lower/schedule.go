@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -17,13 +18,13 @@ const (
 
 // stage is a run of steps that start together.
 type stage struct {
-	steps  []*ir.Step
+	steps  []*plantree.Step
 	merged bool // they are asks, put as one request
 }
 
 // schedule divides steps into stages. With declared, the author has said that
 // their failures are isolated and that their order does not matter.
-func (u *unit) schedule(steps []*ir.Step, declared bool) []stage {
+func (u *unit) schedule(steps []*plantree.Step, declared bool) []stage {
 	var stages []stage
 	for len(steps) > 0 {
 		probes, asks := u.gatherAsks(steps)
@@ -36,7 +37,7 @@ func (u *unit) schedule(steps []*ir.Step, declared bool) []stage {
 			continue
 		}
 		// A stage is worth having from one slow step to another.
-		worthwhile := func(step *ir.Step) bool { return declared || u.footprint(step).slow }
+		worthwhile := func(step *plantree.Step) bool { return declared || u.footprint(step).slow }
 		n := 1
 		for n < min(len(steps), maxStage) && !u.noteSerial(steps[n], u.obstacle(steps[:n], steps[n], declared), declared) && worthwhile(steps[0]) {
 			n++
@@ -50,7 +51,7 @@ func (u *unit) schedule(steps []*ir.Step, declared bool) []stage {
 }
 
 // noteSerial records why a step must wait, if it must.
-func (u *unit) noteSerial(step *ir.Step, why string, declared bool) bool {
+func (u *unit) noteSerial(step *plantree.Step, why string, declared bool) bool {
 	if why != "" && declared {
 		u.report(ir.Diagnostic{Severity: ir.SeverityWarning, Code: "W_SERIAL", Pos: step.Pos, Message: "this step will not overlap: " + why})
 	}
@@ -59,7 +60,7 @@ func (u *unit) noteSerial(step *ir.Step, why string, declared bool) bool {
 }
 
 // obstacle says why a step cannot start beside the earlier ones, or returns "".
-func (u *unit) obstacle(earlier []*ir.Step, step *ir.Step, declared bool) string {
+func (u *unit) obstacle(earlier []*plantree.Step, step *plantree.Step, declared bool) string {
 	f := u.footprint(step)
 	if f.barrier != "" {
 		return "it " + f.barrier
@@ -93,15 +94,15 @@ func (u *unit) obstacle(earlier []*ir.Step, step *ir.Step, declared bool) string
 	return ""
 }
 
-func canFail(step *ir.Step) bool {
-	return step.OnError != ir.OnErrorContinue && (!step.AnyOK || step.Kind != ir.Run || step.Timeout > 0 || len(operands(step)) > 0)
+func canFail(step *plantree.Step) bool {
+	return step.OnError != plantree.OnErrorContinue && (!step.AnyOK || step.Kind != ir.Run || step.Timeout > 0 || len(operands(step)) > 0)
 }
 
 func (u *unit) hasService() bool {
 	if u.services == nil {
 		u.services = new(false)
 		for _, entry := range u.plan.Entries {
-			for step := range ir.Walk(entry.Steps) {
+			for step := range plantree.Walk(entry.Steps) {
 				*u.services = *u.services || step.Background
 			}
 		}
@@ -110,7 +111,7 @@ func (u *unit) hasService() bool {
 }
 
 // iterations returns how many iterations of an each may overlap.
-func (u *unit) iterations(each *ir.Step) int {
+func (u *unit) iterations(each *plantree.Step) int {
 	var body footprint
 	for _, step := range each.Steps {
 		body.include(u.footprint(step))
@@ -141,19 +142,19 @@ func (u *unit) iterations(each *ir.Step) int {
 }
 
 // plainAsk reports whether an ask has nothing of its own around its request.
-func plainAsk(step *ir.Step) bool {
+func plainAsk(step *plantree.Step) bool {
 	return step.Kind == ir.Ask && step.If.Src == "" && len(step.Verify)+len(step.Fallback)+len(step.Caps)+len(step.Lock) == 0 && !step.Pure &&
-		step.Timeout == 0 && step.Retry == nil && (step.OnError == "" || step.OnError == ir.OnErrorStop)
+		step.Timeout == 0 && step.Retry == nil && (step.OnError == "" || step.OnError == plantree.OnErrorStop)
 }
 
 // gatherAsks returns the asks at the head of steps that can be one request, and
 // the harmless steps among them, which then run first.
-func (u *unit) gatherAsks(steps []*ir.Step) (probes, asks []*ir.Step) {
+func (u *unit) gatherAsks(steps []*plantree.Step) (probes, asks []*plantree.Step) {
 	const maxMerged = 8
 	kept := 0 // of the probes, those before the last ask
 	for _, step := range steps[:min(len(steps), maxStage)] {
 		f := u.footprint(step)
-		related := slices.ContainsFunc(asks, func(ask *ir.Step) bool {
+		related := slices.ContainsFunc(asks, func(ask *plantree.Step) bool {
 			return slices.Contains(f.uses, ask.ID) || step.ID != "" && slices.Contains(u.footprint(ask).uses, step.ID)
 		})
 		if related || len(asks) == maxMerged {
@@ -172,7 +173,7 @@ func (u *unit) gatherAsks(steps []*ir.Step) (probes, asks []*ir.Step) {
 
 // batchedAsk returns the index of the ask that an each can put for all its items
 // at once, or -1. What stands before the ask is then done for every item first.
-func (u *unit) batchedAsk(each *ir.Step) int {
+func (u *unit) batchedAsk(each *plantree.Step) int {
 	i := slices.IndexFunc(each.Steps, plainAsk)
 	if i < 0 || each.Parallel > 0 {
 		return -1
@@ -189,7 +190,7 @@ func (u *unit) batchedAsk(each *ir.Step) int {
 	if before.barrier != "" || before.varies || before.sleeps || len(before.writes) > 0 || looks && (clash || after.barrier != "" || after.varies) {
 		return -1
 	}
-	for step := range ir.Walk(each.Steps) {
+	for step := range plantree.Walk(each.Steps) {
 		if step.Kind == ir.Return {
 			return -1
 		}

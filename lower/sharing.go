@@ -5,19 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
-func lockTemplates(step *ir.Step) []ir.Text {
-	var templates []ir.Text
+func lockTemplates(step *plantree.Step) []plantree.Text {
+	var templates []plantree.Text
 	for _, name := range step.Lock {
-		templates = append(templates, ir.Text{Src: name, Pos: step.Pos})
+		templates = append(templates, plantree.Text{Src: name, Pos: step.Pos})
 	}
 	return templates
 }
 
 // guarded wraps a step's body in what its pure, lock and retry keys ask of each call.
-func (g *generator) guarded(n int, step *ir.Step, s *scope, body string) string {
+func (g *generator) guarded(n int, step *plantree.Step, s *scope, body string) string {
 	if step.Pure && step.Kind == ir.Run {
 		body = fmt.Sprintf("lambda: _pure_script(%s)", body)
 	}
@@ -34,9 +35,9 @@ func (g *generator) guarded(n int, step *ir.Step, s *scope, body string) string 
 
 // withInnerNames returns a step's locks and the fixed names that steps within it
 // lock. Taken together, they cannot be taken in an order that deadlocks.
-func withInnerNames(step *ir.Step) []ir.Text {
+func withInnerNames(step *plantree.Step) []plantree.Text {
 	all := lockTemplates(step)
-	for inner := range ir.Walk(slices.Concat(step.Steps, step.Verify)) {
+	for inner := range plantree.Walk(slices.Concat(step.Steps, step.Verify)) {
 		for _, name := range lockTemplates(inner) {
 			if !ir.LocksPath(name.Src) && !strings.Contains(name.Src, "${{") {
 				all = append(all, name)
@@ -47,7 +48,7 @@ func withInnerNames(step *ir.Step) []ir.Text {
 }
 
 // writes returns [ir.StepInfo.Writes].
-func (u *unit) writes(step *ir.Step) []string {
+func (u *unit) writes(step *plantree.Step) []string {
 	if step.Kind == ir.Call {
 		return []string{ir.AnyPath}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/mandate"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -15,37 +16,37 @@ import (
 const defaultTurns = 40
 
 // toolsOf returns the built-in tools of an agent slot.
-func toolsOf(step *ir.Step) []string {
+func toolsOf(step *plantree.Step) []string {
 	if step.Tools != nil {
 		return step.Tools
 	}
-	return slices.DeleteFunc(ir.Tools(), func(name string) bool { return name == ir.AskUser && !mandate.AsksUser(step.Main.Src) })
+	return slices.DeleteFunc(plantree.Tools(), func(name string) bool { return name == plantree.AskUser && !mandate.AsksUser(step.Main.Src) })
 }
 
 // showsAll reports whether an agent's prompt holds the whole skill. A derived
 // plan names the guide tool, or an index, wherever it leaves something out.
-func (u *unit) showsAll(agent *ir.Step) bool {
+func (u *unit) showsAll(agent *plantree.Step) bool {
 	if !u.derived || strings.Contains(agent.Main.Src, "guide tool") || strings.Contains(agent.Main.Src, "index()") ||
 		slices.ContainsFunc(u.skill.Sections, func(s ir.Section) bool { return s.File != skill.MainFile }) {
 		return false
 	}
-	return !slices.ContainsFunc(u.plan.Entries[0].Steps, func(step *ir.Step) bool { return step != agent && step.Kind.Owner() == ir.OwnerModel })
+	return !slices.ContainsFunc(u.plan.Entries[0].Steps, func(step *plantree.Step) bool { return step != agent && step.Kind.Owner() == ir.OwnerModel })
 }
 
 // operatorsOf returns the operators of an agent slot.
-func operatorsOf(plan *ir.Plan, step *ir.Step) []*ir.Operator {
-	return slices.DeleteFunc(slices.Clone(plan.Operators), func(op *ir.Operator) bool {
+func operatorsOf(plan *plantree.Plan, step *plantree.Step) []*plantree.Operator {
+	return slices.DeleteFunc(slices.Clone(plan.Operators), func(op *plantree.Operator) bool {
 		return step.Operators != nil && !slices.Contains(step.Operators, op.Name)
 	})
 }
 
-func shownBy(slot *ir.Step) string {
-	return listOf(slot.With, func(with ir.Text) string { return fmt.Sprintf("(%s, %s)", quote(with.Src), expression(with)) })
+func shownBy(slot *plantree.Step) string {
+	return listOf(slot.With, func(with plantree.Text) string { return fmt.Sprintf("(%s, %s)", quote(with.Src), expression(with)) })
 }
 
 // wording returns source for the pieces of a slot's text. Each hole is marked
 // as one of the slot's values, unless it only quotes the skill.
-func wording(slot *ir.Step) string {
+func wording(slot *plantree.Step) string {
 	literals, found, _ := slot.Main.Split()
 	items := []string{quote(literals[0])}
 	for i, hole := range found {
@@ -58,13 +59,13 @@ func wording(slot *ir.Step) string {
 	return list(items)
 }
 
-func (g *generator) answerType(slot *ir.Step) string {
+func (g *generator) answerType(slot *plantree.Step) string {
 	return g.schema(cmp.Or(slot.Returns, &ir.Type{Type: ir.Names{"string"}}))
 }
 
 // question writes an ask that shares a request, and returns source for its
 // index, its id and the function that words it.
-func (g *generator) question(ask *ir.Step, s *scope) string {
+func (g *generator) question(ask *plantree.Step, s *scope) string {
 	n, id, leave := g.enter(ask, s)
 	defer leave()
 	g.function(fmt.Sprintf("_question_%d", n), s, operands(ask), func() {
@@ -74,7 +75,7 @@ func (g *generator) question(ask *ir.Step, s *scope) string {
 }
 
 // slot writes a slot's checks, and returns source for its answer.
-func (g *generator) slot(n int, step *ir.Step, s *scope) string {
+func (g *generator) slot(n int, step *plantree.Step, s *scope) string {
 	shown := shownBy(step)
 	if step.Kind == ir.Confirm {
 		return fmt.Sprintf("_confirm(%s, %s, %s)", text(step.Main), shown, g.schema(step.Returns))

@@ -8,23 +8,24 @@ import (
 	"strings"
 	"time"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
 )
 
 // transient is how an effect that is safe to repeat recovers, unless its step says otherwise.
-func transient() *ir.Retry {
-	return &ir.Retry{Max: 3, Delay: 500 * time.Millisecond, On: []string{ir.FaultNetwork, ir.FaultRateLimit}}
+func transient() *plantree.Retry {
+	return &plantree.Retry{Max: 3, Delay: 500 * time.Millisecond, On: []string{ir.FaultNetwork, ir.FaultRateLimit}}
 }
 
-func (s *scope) bind(step *ir.Step, value string) {
+func (s *scope) bind(step *plantree.Step, value string) {
 	if step.ID != "" {
 		s.names[step.ID] = value
 	}
 }
 
 // idOf returns a step's id, or makes one from its kind: run, run-2 and so on.
-func (s *scope) idOf(step *ir.Step) string {
+func (s *scope) idOf(step *plantree.Step) string {
 	if step.ID != "" {
 		return step.ID
 	}
@@ -40,7 +41,7 @@ func (s *scope) idOf(step *ir.Step) string {
 }
 
 // enter adds a step to the source map, and makes it the current one until leave is called.
-func (g *generator) enter(step *ir.Step, s *scope) (n int, id string, leave func()) {
+func (g *generator) enter(step *plantree.Step, s *scope) (n int, id string, leave func()) {
 	n, id, parent := len(g.steps), s.idOf(step), g.current
 	g.steps = append(g.steps, placed{unit: s.unit, step: step, id: id, entry: s.entry.Name, parent: parent})
 	g.indexes[step], g.current = n, n
@@ -48,7 +49,7 @@ func (g *generator) enter(step *ir.Step, s *scope) (n int, id string, leave func
 }
 
 // step writes a step's functions and returns the call that runs it.
-func (g *generator) step(step *ir.Step, s *scope) string {
+func (g *generator) step(step *plantree.Step, s *scope) string {
 	n, id, leave := g.enter(step, s)
 	defer leave()
 
@@ -67,7 +68,7 @@ func (g *generator) step(step *ir.Step, s *scope) string {
 }
 
 // operands returns the expressions that a step evaluates before it acts.
-func operands(step *ir.Step) []ir.Text {
+func operands(step *plantree.Step) []plantree.Text {
 	exprs := append(holes(step.Stdin, step.Text, step.Body, step.Message), step.With...)
 	switch step.Kind {
 	case ir.Set, ir.Check, ir.Return, ir.Each:
@@ -86,7 +87,7 @@ func operands(step *ir.Step) []ir.Text {
 }
 
 // recovery wraps a step's body in its timeout, retry rule and failure policy, in that order.
-func (g *generator) recovery(n int, step *ir.Step, s *scope, body string) string {
+func (g *generator) recovery(n int, step *plantree.Step, s *scope, body string) string {
 	if step.Timeout > 0 {
 		body = fmt.Sprintf("lambda: _timeout(%d, %s)", max(step.Timeout.Milliseconds(), 1), body)
 	}
@@ -103,15 +104,15 @@ func (g *generator) recovery(n int, step *ir.Step, s *scope, body string) string
 		inner.names["error"] = fmt.Sprintf("_error%d", n)
 		g.block(fmt.Sprintf("def _fallback_%d(_error%d):", n, n), func() { g.line("return %s", g.sequence(step.Fallback, inner)) })
 		return fmt.Sprintf("lambda: _fall_back(%s, _fallback_%d)", body, n)
-	case step.OnError == ir.OnErrorContinue:
+	case step.OnError == plantree.OnErrorContinue:
 		return fmt.Sprintf("lambda: _fall_back(%s, lambda _: None)", body)
-	case step.OnError == ir.OnErrorAsk:
+	case step.OnError == plantree.OnErrorAsk:
 		return fmt.Sprintf("lambda: _ask_on_error(%s)", body)
 	}
 	return body
 }
 
-func method(step *ir.Step) string {
+func method(step *plantree.Step) string {
 	if step.Method == "" && step.Body.Src != "" {
 		return http.MethodPost
 	}
@@ -119,12 +120,12 @@ func method(step *ir.Step) string {
 }
 
 // idempotent reports whether a script, request or tool is safe to repeat.
-func idempotent(step *ir.Step) bool {
+func idempotent(step *plantree.Step) bool {
 	return step.Idempotent || step.Kind == ir.Fetch && (method(step) == http.MethodGet || method(step) == http.MethodHead)
 }
 
 // action writes what a step contains, and returns source for its value.
-func (g *generator) action(n int, step *ir.Step, s *scope) string {
+func (g *generator) action(n int, step *plantree.Step, s *scope) string {
 	ok := listOf(step.OK, strconv.Itoa)
 	switch step.Kind {
 	case ir.Run:
@@ -151,7 +152,7 @@ func (g *generator) action(n int, step *ir.Step, s *scope) string {
 		}
 		return fmt.Sprintf("_check(%s, lambda: %s)", expression(step.Main), message)
 	case ir.Return:
-		return "_return(" + expression(cmp.Or(step.Main, ir.Text{Src: "None"})) + ")"
+		return "_return(" + expression(cmp.Or(step.Main, plantree.Text{Src: "None"})) + ")"
 	case ir.Call:
 		callee := s.unit.callees[step]
 		entry := calledEntry(callee.plan, step)
@@ -163,7 +164,7 @@ func (g *generator) action(n int, step *ir.Step, s *scope) string {
 }
 
 // calledEntry returns the entry that a checked call step names.
-func calledEntry(plan *ir.Plan, step *ir.Step) *ir.Entry {
+func calledEntry(plan *plantree.Plan, step *plantree.Step) *plantree.Entry {
 	for _, entry := range plan.Entries {
 		if entry.Name == step.Entry {
 			return entry
@@ -174,7 +175,7 @@ func calledEntry(plan *ir.Plan, step *ir.Step) *ir.Entry {
 
 // script returns source for a script, in which each hole has become a variable,
 // and for the values of those. owner is its step or operator.
-func (g *generator) script(template ir.Text, owner any, s *scope) (script, values string) {
+func (g *generator) script(template plantree.Text, owner any, s *scope) (script, values string) {
 	script, places, err := shell.BindText(template)
 	if err != nil {
 		e := ir.AsError(err, ir.EPlan)
@@ -197,23 +198,23 @@ func (g *generator) script(template ir.Text, owner any, s *scope) (script, value
 
 // ownFile returns the rest of a path that starts in the skill's own folder.
 // Such a file is read from the module, which needs no grant.
-func ownFile(path ir.Text, s *scope) (ir.Text, bool) {
+func ownFile(path plantree.Text, s *scope) (plantree.Text, bool) {
 	literals, found, _ := path.Split()
 	if len(found) == 0 || literals[0] != "" || found[0].Src != "skill_dir" || !strings.HasPrefix(literals[1], "/") {
 		return path, false
 	}
 	value, _ := s.lookup("skill_dir")
 	_, rest, _ := strings.Cut(path.Src, "}}/")
-	return ir.Text{Src: rest}, value == skillDir
+	return plantree.Text{Src: rest}, value == skillDir
 }
 
 // url returns source for a URL, whose values stay data: see _url in the runtime.
-func url(template ir.Text) string {
+func url(template plantree.Text) string {
 	literals, found, _ := template.Split()
 	return fmt.Sprintf("_url(%s, %s)", listOf(literals, quote), listOf(found, expression))
 }
 
-func dict(bindings []ir.Binding, value func(ir.Text) string) string {
+func dict(bindings []plantree.Binding, value func(plantree.Text) string) string {
 	var items []string
 	for _, b := range bindings {
 		items = append(items, quote(b.Name)+": "+value(b.Value))
@@ -223,29 +224,29 @@ func dict(bindings []ir.Binding, value func(ir.Text) string) string {
 
 // enclose moves a checked step's env and cwd into its script, so that all that
 // reads scripts takes account of them. A subshell keeps them from later scripts.
-func enclose(step *ir.Step) {
+func enclose(step *plantree.Step) {
 	if len(step.Env) == 0 && step.Cwd.Src == "" {
 		return
 	}
 	setup := ""
 	if rest, ok := strings.CutPrefix(step.Cwd.Src, "~/"); ok {
-		setup = "cd ~/" + shellWord(ir.Text{Src: rest}) + "; "
+		setup = "cd ~/" + shellWord(plantree.Text{Src: rest}) + "; "
 	} else if step.Cwd.Src != "" {
 		setup = "cd -- " + shellWord(step.Cwd) + "; "
 	}
 	for _, b := range step.Env {
 		setup += "export " + b.Name + "=" + shellWord(b.Value) + "; "
 	}
-	step.Main.Src, step.Env, step.Cwd = "( "+setup+step.Main.Src+"\n)", nil, ir.Text{}
+	step.Main.Src, step.Env, step.Cwd = "( "+setup+step.Main.Src+"\n)", nil, plantree.Text{}
 }
 
 // shellWord returns the template of one bash word that has a template's text.
-func shellWord(template ir.Text) string {
+func shellWord(template plantree.Text) string {
 	literals, found, _ := template.Split()
 	var word strings.Builder
 	for i, literal := range literals {
 		if literal != "" || len(found) == 0 {
-			word.WriteString(ir.Escape(shell.Quote(literal)))
+			word.WriteString(plantree.Escape(shell.Quote(literal)))
 		}
 		if i < len(found) {
 			word.WriteString(`"${{ ` + found[i].Src + ` }}"`)

@@ -10,6 +10,7 @@ import (
 	"github.com/svm/svm/internal/mandate"
 	"github.com/svm/svm/internal/needs"
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower/internal/check"
@@ -36,24 +37,24 @@ type unit struct {
 	build   *build
 	skill   *skill.Skill
 	root    string // prefix of its files in the module
-	plan    *ir.Plan
+	plan    *plantree.Plan
 	derived bool
 	info    *check.Info
 	origins provenance.Result
-	callees map[*ir.Step]*unit
+	callees map[*plantree.Step]*unit
 	loading bool
 
 	// What scheduling has found.
-	footprints map[*ir.Step]footprint
-	serial     map[*ir.Step]string // why a step does not overlap with the one before it
-	merged     map[*ir.Step]bool   // asks that ride on an earlier one's request
+	footprints map[*plantree.Step]footprint
+	serial     map[*plantree.Step]string // why a step does not overlap with the one before it
+	merged     map[*plantree.Step]bool   // asks that ride on an earlier one's request
 	services   *bool
 }
 
 // load gives a skill its plan, and checks it. The plan is nil if it does not parse.
 func (b *build) load(s *skill.Skill, root string, plan []byte, planName string) *unit {
-	u := &unit{build: b, skill: s, root: root, callees: map[*ir.Step]*unit{}, loading: true}
-	u.footprints, u.serial, u.merged = map[*ir.Step]footprint{}, map[*ir.Step]string{}, map[*ir.Step]bool{}
+	u := &unit{build: b, skill: s, root: root, callees: map[*plantree.Step]*unit{}, loading: true}
+	u.footprints, u.serial, u.merged = map[*plantree.Step]footprint{}, map[*plantree.Step]string{}, map[*plantree.Step]bool{}
 	defer func() { u.loading = false }()
 	b.order = append(b.order, u)
 	if root != "" {
@@ -77,7 +78,7 @@ func (b *build) load(s *skill.Skill, root string, plan []byte, planName string) 
 	u.report(append(diagnostics, u.origins.Diagnostics...)...)
 	u.reportEdits()
 	for _, entry := range u.plan.Entries {
-		for step := range ir.Walk(entry.Steps) {
+		for step := range plantree.Walk(entry.Steps) {
 			enclose(step)
 		}
 	}
@@ -131,7 +132,7 @@ func (b *build) firstError() error {
 
 // callee loads the skill that a call step names. It is linked into the module,
 // so a module's identity and imports cover all that it can run.
-func (u *unit) callee(step *ir.Step) (*ir.Plan, error) {
+func (u *unit) callee(step *plantree.Step) (*plantree.Plan, error) {
 	b := u.build
 	s, err := u.find(strings.TrimSpace(step.Main.Src))
 	if err != nil {

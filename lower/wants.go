@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower/internal/check"
@@ -36,17 +37,17 @@ func (r reach) sometimes() reach {
 	return r
 }
 
-func wantsOf(g *generator, u *unit, entry *ir.Entry) []ir.Want {
+func wantsOf(g *generator, u *unit, entry *plantree.Entry) []ir.Want {
 	w := &wanter{g: g, index: map[ir.Want]int{}, seen: map[any]bool{}}
 	r := reach{unit: u, always: new(true), inputs: map[string]string{}, types: inputsOf(u.plan, entry)}
 	for _, input := range r.types {
-		r.inputs[ir.Identifier(input.Name)] = input.Name
+		r.inputs[plantree.Identifier(input.Name)] = input.Name
 	}
 	w.entry(entry, r)
 	return w.wants
 }
 
-func (w *wanter) entry(entry *ir.Entry, r reach) {
+func (w *wanter) entry(entry *plantree.Entry, r reach) {
 	first := len(w.wants)
 	w.sequence(entry.Steps, r)
 	if len(entry.Steps) == 0 {
@@ -71,20 +72,20 @@ func (w *wanter) add(want ir.Want) {
 	w.wants = append(w.wants, want)
 }
 
-func (w *wanter) sequence(steps []*ir.Step, r reach) {
+func (w *wanter) sequence(steps []*plantree.Step, r reach) {
 	for _, step := range steps {
 		here := r
 		if step.If.Src != "" {
 			here = r.sometimes()
 		}
 		w.step(step, here)
-		for inner := range ir.Walk([]*ir.Step{step}) {
+		for inner := range plantree.Walk([]*plantree.Step{step}) {
 			*r.always = *r.always && inner.Kind != ir.Return && !inner.Guidance
 		}
 	}
 }
 
-func (w *wanter) step(step *ir.Step, r reach) {
+func (w *wanter) step(step *plantree.Step, r reach) {
 	if step.Handles(ir.FaultPermission) {
 		r = r.sometimes() // the plan has its own answer to a refusal
 	}
@@ -92,7 +93,7 @@ func (w *wanter) step(step *ir.Step, r reach) {
 	w.variables(n, required, append(operands(step), step.If, step.Value))
 	w.needs(n, step.Needs)
 	inner := r
-	if len(step.Fallback) > 0 || step.OnError == ir.OnErrorContinue || step.OnError == ir.OnErrorAsk {
+	if len(step.Fallback) > 0 || step.OnError == plantree.OnErrorContinue || step.OnError == plantree.OnErrorAsk {
 		inner = r.sometimes() // a failure may cut what it holds short
 	}
 	switch step.Kind {
@@ -133,7 +134,7 @@ func (w *wanter) step(step *ir.Step, r reach) {
 }
 
 // agent adds what a model's tools would use. A model may do without any of it.
-func (w *wanter) agent(n int, step *ir.Step, u *unit) {
+func (w *wanter) agent(n int, step *plantree.Step, u *unit) {
 	for _, op := range operatorsOf(u.plan, step) {
 		if !w.seen[op] {
 			w.seen[op] = true
@@ -157,7 +158,7 @@ func (w *wanter) agent(n int, step *ir.Step, u *unit) {
 	}
 }
 
-func (w *wanter) script(n int, required bool, template ir.Text) {
+func (w *wanter) script(n int, required bool, template plantree.Text) {
 	want := ir.Want{Cap: "sh", Import: ir.ImportShell, Required: required, Guess: true, Step: n}
 	script, _, err := shell.BindText(template)
 	if err != nil {
@@ -199,7 +200,7 @@ func variableCap(name string) string {
 
 // variables adds what env() asks for. An expression may not get as far as the
 // call, so only the first that a step evaluates counts as required.
-func (w *wanter) variables(n int, required bool, exprs []ir.Text) {
+func (w *wanter) variables(n int, required bool, exprs []plantree.Text) {
 	for _, expr := range exprs {
 		if !strings.Contains(expr.Src, "env") {
 			continue
@@ -218,7 +219,7 @@ func (w *wanter) needs(n int, needs ir.Needs) {
 }
 
 // soleInput returns the input whose value is the whole of a template, if one is.
-func soleInput(template ir.Text, r reach) string {
+func soleInput(template plantree.Text, r reach) string {
 	if literals, found, _ := template.Split(); len(found) == 1 && literals[0] == "" && literals[1] == "" {
 		return r.inputs[found[0].Src]
 	}
@@ -227,7 +228,7 @@ func soleInput(template ir.Text, r reach) string {
 
 // pathWant names the file itself, or else the folder that its path starts
 // with, or that its input has by default.
-func pathWant(template ir.Text, r reach, mode string, want ir.Want) ir.Want {
+func pathWant(template plantree.Text, r reach, mode string, want ir.Want) ir.Want {
 	literals, found, _ := template.Split()
 	scope := path.Clean(literals[0])
 	if want.Guess = len(found) > 0; want.Guess {
@@ -244,7 +245,7 @@ func pathWant(template ir.Text, r reach, mode string, want ir.Want) ir.Want {
 	return want
 }
 
-func hostWant(template ir.Text, r reach, want ir.Want) ir.Want {
+func hostWant(template plantree.Text, r reach, want ir.Want) ir.Want {
 	literals, found, _ := template.Split()
 	if u, err := neturl.Parse(literals[0]); err == nil && u.Host != "" && (len(found) == 0 || u.Path != "" || u.ForceQuery || u.RawQuery != "") {
 		want.Cap = "net:" + u.Host

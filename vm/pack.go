@@ -14,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm/internal/link"
 )
@@ -91,8 +92,8 @@ func Extract(wasm []byte) (*ir.Program, error) {
 			Hintf("upgrade svm, or build the module again from its skill")
 	}
 	p := new(ir.Program)
-	if p.Code, err = ir.DecodeCode(code); err != nil {
-		return nil, ir.AsError(err, ir.EModule)
+	if p.Code, err = bytecode.Decode(code); err != nil {
+		return nil, ir.AsError(err, ir.EModule).Hintf("upgrade svm, or build the module again from its skill")
 	}
 	if err := json.Unmarshal(sections[sectionManifest], &p.Manifest); err != nil {
 		return nil, damaged("its manifest cannot be read: %v", err)
@@ -161,7 +162,7 @@ func verify(p *ir.Program) error {
 		return damaged("it has no bytecode")
 	}
 	if err := p.Code.Verify(); err != nil {
-		return err
+		return ir.AsError(err, ir.EModule).Hintf("build the module again from its skill")
 	}
 	for _, name := range p.Code.Imports {
 		if !slices.Contains(knownImports[:], name) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/svm/svm/internal/confine"
 	"github.com/svm/svm/internal/console"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/policy"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/term"
@@ -34,7 +35,7 @@ type versionInfo struct {
 }
 
 func thisVersion() versionInfo {
-	return versionInfo{buildVersion(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, ir.Semantics, ir.PlanVersion}
+	return versionInfo{buildVersion(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, ir.Semantics, plantree.Version}
 }
 
 func (v versionInfo) String() string {

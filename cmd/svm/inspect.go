@@ -17,7 +17,7 @@ import (
 
 func (a *app) inspectCommand() *cobra.Command {
 	var ref runner.Ref
-	var bytecode bool
+	var listing bool
 	var folder string
 	cmd := &cobra.Command{
 		Use:     "inspect SKILL",
@@ -42,13 +42,13 @@ func (a *app) inspectCommand() *cobra.Command {
 				Blocks   []runner.Template `json:"blocks"`
 				Bytecode string            `json:"bytecode,omitempty"`
 			}{Inspection: skill.Inspect(), Blocks: blocks}
-			if bytecode {
+			if listing {
 				reply.Bytecode = disassemble(skill.Program)
 			}
 			switch {
 			case a.json:
 				return a.out.JSON(reply)
-			case bytecode:
+			case listing:
 				a.out.Text(reply.Bytecode)
 			default:
 				printInspection(a.out, reply.Inspection, blocks, skill.Sources())
@@ -57,7 +57,7 @@ func (a *app) inspectCommand() *cobra.Command {
 		}),
 	}
 	skillFlags(cmd, &ref)
-	cmd.Flags().BoolVar(&bytecode, "bytecode", false, "list the bytecode instead")
+	cmd.Flags().BoolVar(&listing, "bytecode", false, "list the bytecode instead")
 	cmd.Flags().StringVar(&folder, "blocks", "", "also write each operator to this `folder`, as a module named by its hash")
 	return cmd
 }

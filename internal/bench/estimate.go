@@ -8,6 +8,7 @@ import (
 	"github.com/svm/svm/internal/bench/meter"
 	"github.com/svm/svm/internal/chat"
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower"
@@ -79,11 +80,11 @@ func EstimateSkill(path string) (*Estimate, error) {
 }
 
 // guessPlan prices the slots of a plan's first entry, and counts its commands.
-func guessPlan(plan *ir.Plan, program *ir.Program, s *skill.Skill) (guess Guess, commands int) {
+func guessPlan(plan *plantree.Plan, program *ir.Program, s *skill.Skill) (guess Guess, commands int) {
 	sections := regexp.MustCompile(`section\(["']([^"']+)["']\)`)
 	whole := string(s.File("SKILL.md").Data)
 	asks, agents := 0, 0
-	for step := range ir.Walk(plan.Entries[0].Steps) {
+	for step := range plantree.Walk(plan.Entries[0].Steps) {
 		text := step.Main.Src
 		if strings.Contains(text, "relevant(") {
 			text += whole[:min(len(whole), relevantBytes)]

@@ -6,7 +6,7 @@ import (
 
 	"go.starlark.net/syntax"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/bytecode"
 )
 
 // keyword is an argument of the form name=value.
@@ -79,9 +79,9 @@ func (c *funcCompiler) call(dst int, call *syntax.CallExpr) {
 		c.push(kw.value)
 	}
 	if len(keywords) > 0 {
-		c.emit(ir.OpCallNamed, callee, len(args), len(keywords))
+		c.emit(bytecode.OpCallNamed, callee, len(args), len(keywords))
 	} else {
-		c.emit(ir.OpCall, callee, len(args), 0)
+		c.emit(bytecode.OpCall, callee, len(args), 0)
 	}
 	c.move(dst, callee)
 }
@@ -94,7 +94,7 @@ func (c *funcCompiler) callBuiltin(dst int, b *builtin, receiver syntax.Expr, ca
 		}
 		callee := c.beginPreludeCall(b)
 		c.push(args[0], keywords[0].value)
-		c.emit(ir.OpCall, callee, 2, 0)
+		c.emit(bytecode.OpCall, callee, 2, 0)
 		c.move(dst, callee)
 		return
 	}
@@ -109,28 +109,28 @@ func (c *funcCompiler) callBuiltin(dst int, b *builtin, receiver syntax.Expr, ca
 
 	switch {
 	case b.Name == "len":
-		c.emit(ir.OpLen, dst, c.operandVia(dst, args[0]), 0)
+		c.emit(bytecode.OpLen, dst, c.operandVia(dst, args[0]), 0)
 	case b.Name == "catch":
 		callee := c.row(dst)
 		c.push(args[0])
 		c.reserve(1)
-		c.emit(ir.OpCatch, callee, 0, 0)
+		c.emit(bytecode.OpCatch, callee, 0, 0)
 		c.move(dst, callee)
 	case b.Name == "host":
 		name, _ := literal(args[0])
 		if !strings.HasPrefix(name.Text, "svm:") {
 			reject(call, `the first argument of host must be a literal such as "svm:fs.read"`)
 		}
-		c.emitRef(ir.OpHost, dst, c.operandVia(dst, args[1]), reference{importName: name.Text})
+		c.emitRef(bytecode.OpHost, dst, c.operandVia(dst, args[1]), reference{importName: name.Text})
 	case b.Name == "sorted" && slices.Contains(slots, 1):
 		callee := c.beginPreludeCall(b)
 		c.pushSlots(args, slots, len(b.params))
-		c.emit(ir.OpCall, callee, len(b.params), 0)
+		c.emit(bytecode.OpCall, callee, len(b.params), 0)
 		c.move(dst, callee)
 	case !b.Named && receiver == nil && len(args) == 1:
-		c.emit(ir.OpBuiltin, dst, c.operandVia(dst, args[0]), b.id|1<<8)
+		c.emit(bytecode.OpBuiltin, dst, c.operandVia(dst, args[0]), b.id|1<<8)
 	case !b.Named && receiver != nil && len(args) == 0:
-		c.emit(ir.OpBuiltin, dst, c.operandVia(dst, receiver), b.id|1<<8)
+		c.emit(bytecode.OpBuiltin, dst, c.operandVia(dst, receiver), b.id|1<<8)
 	default:
 		first := c.row(dst)
 		if receiver != nil {
@@ -140,7 +140,7 @@ func (c *funcCompiler) callBuiltin(dst int, b *builtin, receiver syntax.Expr, ca
 		if b.Named {
 			c.pushKeywords(extra)
 		}
-		c.emit(ir.OpBuiltin, dst, first, b.id|(c.top-first)<<8)
+		c.emit(bytecode.OpBuiltin, dst, first, b.id|(c.top-first)<<8)
 	}
 }
 

@@ -3,7 +3,7 @@
 // The language is a dialect of Starlark, parsed and resolved by starlark-go.
 // docs/expressions.md describes its expressions. Its statements are def, return,
 // if, for, while, break, continue, pass and assignment. A program is a file that
-// defines main(input). Besides the built-ins in [ir.Builtins] it may call:
+// defines main(input). Besides the built-ins in [bytecode.Builtins] it may call:
 //
 //	host("svm:fs.read", value)  submit value through an import and wait for the reply
 //	catch(fn)                   (fn(), None), or (None, what it threw)
@@ -20,6 +20,7 @@ import (
 	"go.starlark.net/resolve"
 	"go.starlark.net/syntax"
 
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/ir"
 )
 
@@ -56,7 +57,7 @@ func NewLibrary(sources map[string]string) (*Library, error) {
 // functions and globals that main can reach, so the result's imports are exact.
 // A program's global hides the library's of that name from the program alone.
 // The error is an [*ir.Error].
-func (l *Library) Compile(source string) (*ir.Code, error) {
+func (l *Library) Compile(source string) (*bytecode.Code, error) {
 	m, err := compileModule(l.universe, l.module, map[string]string{programFile: source})
 	if err != nil {
 		return nil, err
@@ -173,9 +174,9 @@ func reject(at syntax.Node, format string, args ...any) {
 	panic(ir.Errorf(ir.EPlan, format, args...).At(position(syntax.Start(at))))
 }
 
-// builtin is an entry of ir.Builtins, or one that the compiler adds.
+// builtin is an entry of bytecode.Builtins, or one that the compiler adds.
 type builtin struct {
-	ir.Builtin
+	bytecode.Builtin
 	id     int
 	params []string
 }
@@ -188,7 +189,7 @@ type universe struct {
 
 func newUniverse() *universe {
 	u := &universe{functions: map[string]*builtin{}, methods: map[string]*builtin{}}
-	all := slices.Concat(ir.Builtins(), []ir.Builtin{
+	all := slices.Concat(bytecode.Builtins(), []bytecode.Builtin{
 		{Name: "len", Params: "x", Required: 1},
 		{Name: "catch", Params: "fn", Required: 1},
 		{Name: "host", Params: "name value", Required: 2},

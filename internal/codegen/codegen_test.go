@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/internal/codegen"
 	"github.com/svm/svm/ir"
 )
@@ -83,7 +84,7 @@ func TestLines(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := code.Funcs[1].Lines; !slices.Equal(got, []ir.CodeLine{{PC: 0, Line: 2}, {PC: 1, Line: 4}}) {
+	if got := code.Funcs[1].Lines; !slices.Equal(got, []bytecode.CodeLine{{PC: 0, Line: 2}, {PC: 1, Line: 4}}) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -99,7 +100,7 @@ func TestErrors(t *testing.T) {
 		`def main(input): host("svm:fs", 1)`:  "not of the form svm:fs.read",
 		`load("a", "b")`:                      "load is not supported",
 		"x = 1":                               "does not define main",
-		manyDefs(ir.MaxRegisters/2 + 1):       "main needs more than 65535 variables",
+		manyDefs(bytecode.MaxRegisters/2 + 1): "main needs more than 65535 variables",
 	} {
 		_, err := l.Compile(source)
 		if e := new(ir.Error); !errors.As(err, &e) || !strings.Contains(e.Error(), want) {
@@ -128,7 +129,7 @@ func TestLargePrograms(t *testing.T) {
 	} {
 		code, err := l.Compile(source)
 		if err == nil {
-			_, err = ir.DecodeCode(code.Encode())
+			_, err = bytecode.Decode(code.Encode())
 		}
 		if err != nil {
 			t.Errorf("%.40s: %v", source, err)

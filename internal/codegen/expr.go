@@ -7,19 +7,19 @@ import (
 	"go.starlark.net/resolve"
 	"go.starlark.net/syntax"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/bytecode"
 )
 
 // longestRow is the most elements of a list literal that get a register each.
 const longestRow = 64
 
-func text(s string) ir.Const { return ir.Const{Kind: ir.ConstString, Text: s} }
+func text(s string) bytecode.Const { return bytecode.Const{Kind: bytecode.ConstString, Text: s} }
 
-func boolean(b bool) ir.Const {
+func boolean(b bool) bytecode.Const {
 	if b {
-		return ir.Const{Kind: ir.ConstBool, Bits: 1}
+		return bytecode.Const{Kind: bytecode.ConstBool, Bits: 1}
 	}
-	return ir.Const{Kind: ir.ConstBool}
+	return bytecode.Const{Kind: bytecode.ConstBool}
 }
 
 func unparen(e syntax.Expr) syntax.Expr {
@@ -41,11 +41,11 @@ func universal(e syntax.Expr) string {
 }
 
 // literal returns the value of e, if e spells it out.
-func literal(e syntax.Expr) (ir.Const, bool) {
+func literal(e syntax.Expr) (bytecode.Const, bool) {
 	e = unparen(e)
 	switch name := universal(e); name {
 	case "None":
-		return ir.Const{}, true
+		return bytecode.Const{}, true
 	case "True", "False":
 		return boolean(name == "True"), true
 	}
@@ -55,19 +55,19 @@ func literal(e syntax.Expr) (ir.Const, bool) {
 	}
 	lit, ok := e.(*syntax.Literal)
 	if !ok {
-		return ir.Const{}, false
+		return bytecode.Const{}, false
 	}
 	switch v := lit.Value.(type) {
 	case int64:
-		return ir.Const{Kind: ir.ConstInt, Bits: uint64(sign * v)}, true
+		return bytecode.Const{Kind: bytecode.ConstInt, Bits: uint64(sign * v)}, true
 	case *big.Int:
 		signed := new(big.Int).Mul(v, big.NewInt(sign))
 		if !signed.IsInt64() {
 			reject(lit, "this integer does not fit in 64 bits")
 		}
-		return ir.Const{Kind: ir.ConstInt, Bits: uint64(signed.Int64())}, true
+		return bytecode.Const{Kind: bytecode.ConstInt, Bits: uint64(signed.Int64())}, true
 	case float64:
-		return ir.Const{Kind: ir.ConstFloat, Bits: math.Float64bits(math.Copysign(v, float64(sign)))}, true
+		return bytecode.Const{Kind: bytecode.ConstFloat, Bits: math.Float64bits(math.Copysign(v, float64(sign)))}, true
 	}
 	if lit.Token == syntax.BYTES {
 		reject(lit, "there is no bytes type; a string holds any bytes")
@@ -78,7 +78,7 @@ func literal(e syntax.Expr) (ir.Const, bool) {
 // smallInt returns the value of e, if e is an integer literal from 0 to most.
 func smallInt(e syntax.Expr, most uint64) (int, bool) {
 	k, ok := literal(e)
-	return int(k.Bits), ok && k.Kind == ir.ConstInt && k.Bits <= most
+	return int(k.Bits), ok && k.Kind == bytecode.ConstInt && k.Bits <= most
 }
 
 // operand returns a register that holds e: its own if e is a local variable. No
@@ -90,7 +90,7 @@ func (c *funcCompiler) operand(e syntax.Expr) int {
 	}
 	if !c.assigned[r] {
 		c.checked[r] = true
-		c.emitRef(ir.OpCheck, r, 0, reference{constant: text(c.locals[r].First.Name)})
+		c.emitRef(bytecode.OpCheck, r, 0, reference{constant: text(c.locals[r].First.Name)})
 	}
 	return r
 }
@@ -141,7 +141,7 @@ func (c *funcCompiler) expr(dst int, e syntax.Expr) {
 	case *syntax.CondExpr:
 		otherwise := c.branch(e.Cond, false)
 		c.expr(dst, e.True)
-		done := c.jump(ir.OpJump, 0, 0)
+		done := c.jump(bytecode.OpJump, 0, 0)
 		c.land(otherwise)
 		c.expr(dst, e.False)
 		c.land(done)
@@ -151,34 +151,34 @@ func (c *funcCompiler) expr(dst int, e syntax.Expr) {
 		if b := c.builtinOf(e); b != nil {
 			c.preludeFunction(dst, wrapperName(b.Name))
 		} else {
-			c.emitRef(ir.OpAttr, dst, c.operandVia(dst, e.X), reference{constant: text(e.Name.Name)})
+			c.emitRef(bytecode.OpAttr, dst, c.operandVia(dst, e.X), reference{constant: text(e.Name.Name)})
 		}
 	case *syntax.IndexExpr:
 		x := c.operandVia(dst, e.X)
-		if k, ok := literal(e.Y); ok && k.Kind == ir.ConstString {
-			c.emitRef(ir.OpKey, dst, x, reference{constant: k})
+		if k, ok := literal(e.Y); ok && k.Kind == bytecode.ConstString {
+			c.emitRef(bytecode.OpKey, dst, x, reference{constant: k})
 		} else {
-			c.emit(ir.OpIndex, dst, x, c.operand(e.Y))
+			c.emit(bytecode.OpIndex, dst, x, c.operand(e.Y))
 		}
 	case *syntax.SliceExpr:
-		c.emit(ir.OpSlice, dst, c.push(e.X, e.Lo, e.Hi, e.Step), 0)
+		c.emit(bytecode.OpSlice, dst, c.push(e.X, e.Lo, e.Hi, e.Step), 0)
 	case *syntax.TupleExpr:
-		c.emit(ir.OpTuple, dst, c.push(e.List...), len(e.List))
+		c.emit(bytecode.OpTuple, dst, c.push(e.List...), len(e.List))
 	case *syntax.ListExpr:
 		c.list(dst, e.List)
 	case *syntax.DictExpr:
 		dict := c.scratch(dst)
-		c.emit(ir.OpDict, dict, min(len(e.List), math.MaxUint16), 0)
+		c.emit(bytecode.OpDict, dict, min(len(e.List), math.MaxUint16), 0)
 		for _, entry := range e.List {
-			c.entry(ir.OpInsert, dict, entry)
+			c.entry(bytecode.OpInsert, dict, entry)
 		}
 		c.move(dst, dict)
 	case *syntax.Comprehension:
 		result := c.scratch(dst)
 		if e.Curly {
-			c.emit(ir.OpDict, result, 0, 0)
+			c.emit(bytecode.OpDict, result, 0, 0)
 		} else {
-			c.emit(ir.OpList, result, 0, 0)
+			c.emit(bytecode.OpList, result, 0, 0)
 		}
 		c.clauses(result, e, e.Clauses)
 		c.move(dst, result)
@@ -193,13 +193,13 @@ func (c *funcCompiler) name(dst int, e *syntax.Ident) {
 	case resolve.Local:
 		c.move(dst, c.operand(e))
 	case resolve.Cell:
-		c.emitRef(ir.OpGetCell, dst, binding.Index, named)
+		c.emitRef(bytecode.OpGetCell, dst, binding.Index, named)
 	case resolve.Free:
-		c.emitRef(ir.OpGetFree, dst, binding.Index, named)
+		c.emitRef(bytecode.OpGetFree, dst, binding.Index, named)
 	case resolve.Global:
-		c.emitRef(ir.OpGetGlobal, dst, 0, reference{global: c.module.globals[binding.Index]})
+		c.emitRef(bytecode.OpGetGlobal, dst, 0, reference{global: c.module.globals[binding.Index]})
 	case resolve.Predeclared:
-		c.emitRef(ir.OpGetGlobal, dst, 0, reference{global: c.module.library.byName[e.Name]})
+		c.emitRef(bytecode.OpGetGlobal, dst, 0, reference{global: c.module.library.byName[e.Name]})
 	default:
 		switch e.Name {
 		case "json":
@@ -212,16 +212,16 @@ func (c *funcCompiler) name(dst int, e *syntax.Ident) {
 }
 
 func (c *funcCompiler) preludeFunction(dst int, name string) {
-	c.emitRef(ir.OpGetGlobal, dst, 0, reference{global: c.module.universe.prelude.byName[name]})
+	c.emitRef(bytecode.OpGetGlobal, dst, 0, reference{global: c.module.universe.prelude.byName[name]})
 }
 
 func (c *funcCompiler) list(dst int, elements []syntax.Expr) {
 	if len(elements) <= longestRow {
-		c.emit(ir.OpList, dst, c.push(elements...), len(elements))
+		c.emit(bytecode.OpList, dst, c.push(elements...), len(elements))
 		return
 	}
 	list := c.scratch(dst)
-	c.emit(ir.OpList, list, 0, 0)
+	c.emit(bytecode.OpList, list, 0, 0)
 	for _, e := range elements {
 		c.appendTo(list, e)
 	}
@@ -230,10 +230,10 @@ func (c *funcCompiler) list(dst int, elements []syntax.Expr) {
 
 func (c *funcCompiler) appendTo(list int, e syntax.Expr) {
 	defer c.release(c.top)
-	c.emit(ir.OpAppend, list, c.operand(e), 0)
+	c.emit(bytecode.OpAppend, list, c.operand(e), 0)
 }
 
-func (c *funcCompiler) entry(op ir.Op, dict int, e syntax.Expr) {
+func (c *funcCompiler) entry(op bytecode.Op, dict int, e syntax.Expr) {
 	defer c.release(c.top)
 	entry := e.(*syntax.DictEntry)
 	c.emit(op, dict, c.operand(entry.Key), c.operand(entry.Value))
@@ -242,7 +242,7 @@ func (c *funcCompiler) entry(op ir.Op, dict int, e syntax.Expr) {
 func (c *funcCompiler) clauses(result int, e *syntax.Comprehension, clauses []syntax.Node) {
 	if len(clauses) == 0 {
 		if e.Curly {
-			c.entry(ir.OpSetIndex, result, e.Body)
+			c.entry(bytecode.OpSetIndex, result, e.Body)
 		} else {
 			c.appendTo(result, e.Body)
 		}

@@ -6,6 +6,7 @@ import (
 	"go.starlark.net/resolve"
 	"go.starlark.net/syntax"
 
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/ir"
 )
 
@@ -34,7 +35,7 @@ type loop struct{ breaks, continues jumps }
 
 func newFuncCompiler(m *module, name string, locals []*resolve.Binding, params []string, node syntax.Node) *funcCompiler {
 	c := &funcCompiler{
-		module: m, fn: &function{Func: ir.Func{Name: name, Params: params}}, node: node, locals: locals,
+		module: m, fn: &function{Func: bytecode.Func{Name: name, Params: params}}, node: node, locals: locals,
 		assigned: make([]bool, len(locals)), checked: make([]bool, len(locals)),
 	}
 	c.reserve(len(locals))
@@ -76,16 +77,16 @@ func defaultsOf(def *resolve.Function) []syntax.Expr {
 // locals. Only now is it known which of them need that.
 func (c *funcCompiler) finish() *function {
 	body := c.fn
-	if n := len(body.Instrs); n == 0 || body.Instrs[n-1].Op != ir.OpReturn || c.jumpsTo(n) {
+	if n := len(body.Instrs); n == 0 || body.Instrs[n-1].Op != bytecode.OpReturn || c.jumpsTo(n) {
 		c.returnNone()
 	}
 	c.fn, c.line = &function{}, 0
 	for i, local := range c.locals {
 		if i >= len(body.Params) && (c.checked[i] || local.Scope == resolve.Cell) {
-			c.constant(i, ir.Const{Kind: ir.ConstUnbound})
+			c.constant(i, bytecode.Const{Kind: bytecode.ConstUnbound})
 		}
 		if local.Scope == resolve.Cell {
-			c.emit(ir.OpCell, i, i, 0)
+			c.emit(bytecode.OpCell, i, i, 0)
 		}
 	}
 	shift := len(c.fn.Instrs)
@@ -105,23 +106,23 @@ func (c *funcCompiler) finish() *function {
 	return body
 }
 
-func isJump(op ir.Op) bool { return op >= ir.OpJump && op <= ir.OpNext }
+func isJump(op bytecode.Op) bool { return op >= bytecode.OpJump && op <= bytecode.OpNext }
 
 func (c *funcCompiler) jumpsTo(pc int) bool {
-	return slices.ContainsFunc(c.fn.Instrs, func(in ir.Instr) bool { return isJump(in.Op) && int(in.C) == pc })
+	return slices.ContainsFunc(c.fn.Instrs, func(in bytecode.Instr) bool { return isJump(in.Op) && int(in.C) == pc })
 }
 
 func (c *funcCompiler) returnNone() {
 	r := c.reserve(1)
-	c.constant(r, ir.Const{})
-	c.emit(ir.OpReturn, r, 0, 0)
+	c.constant(r, bytecode.Const{})
+	c.emit(bytecode.OpReturn, r, 0, 0)
 }
 
 // reserve returns the first of n new temporaries.
 func (c *funcCompiler) reserve(n int) int {
 	c.top += n
-	if c.top > ir.MaxRegisters {
-		panic(ir.Errorf(ir.ELimit, "%s needs more than %d variables", c.fn.Name, ir.MaxRegisters).
+	if c.top > bytecode.MaxRegisters {
+		panic(ir.Errorf(ir.ELimit, "%s needs more than %d variables", c.fn.Name, bytecode.MaxRegisters).
 			Hintf("split it into groups of steps").At(position(syntax.Start(c.node))))
 	}
 	c.fn.Registers = max(c.fn.Registers, c.top)
@@ -133,31 +134,31 @@ func (c *funcCompiler) release(top int) { c.top = top }
 
 func (c *funcCompiler) isTemporary(r int) bool { return r >= len(c.locals) }
 
-func (c *funcCompiler) emit(op ir.Op, a, b, operand int) int {
+func (c *funcCompiler) emit(op bytecode.Op, a, b, operand int) int {
 	f, pc := c.fn, len(c.fn.Instrs)
 	if c.line != 0 && (len(f.Lines) == 0 || f.Lines[len(f.Lines)-1].Line != c.line) {
-		f.Lines = append(f.Lines, ir.CodeLine{PC: pc, Line: c.line})
+		f.Lines = append(f.Lines, bytecode.CodeLine{PC: pc, Line: c.line})
 	}
-	f.Instrs = append(f.Instrs, ir.Instr{Op: op, A: uint16(a), B: uint16(b), C: uint32(operand)})
+	f.Instrs = append(f.Instrs, bytecode.Instr{Op: op, A: uint16(a), B: uint16(b), C: uint32(operand)})
 	return pc
 }
 
-func (c *funcCompiler) emitRef(op ir.Op, a, b int, ref reference) {
+func (c *funcCompiler) emitRef(op bytecode.Op, a, b int, ref reference) {
 	ref.pc = c.emit(op, a, b, 0)
 	c.fn.references = append(c.fn.references, ref)
 }
 
-func (c *funcCompiler) constant(dst int, k ir.Const) {
-	c.emitRef(ir.OpConst, dst, 0, reference{constant: k})
+func (c *funcCompiler) constant(dst int, k bytecode.Const) {
+	c.emitRef(bytecode.OpConst, dst, 0, reference{constant: k})
 }
 
 func (c *funcCompiler) move(dst, src int) {
 	if dst != src {
-		c.emit(ir.OpMove, dst, src, 0)
+		c.emit(bytecode.OpMove, dst, src, 0)
 	}
 }
 
-func (c *funcCompiler) jump(op ir.Op, a, b int) jumps { return jumps{c.emit(op, a, b, 0)} }
+func (c *funcCompiler) jump(op bytecode.Op, a, b int) jumps { return jumps{c.emit(op, a, b, 0)} }
 
 // land points jumps at the next instruction.
 func (c *funcCompiler) land(from jumps) {
@@ -192,15 +193,15 @@ func (c *funcCompiler) closure(dst int, def *resolve.Function, node syntax.Node)
 	first := c.top
 	for _, free := range def.FreeVars {
 		if free.Scope == resolve.Free {
-			c.emit(ir.OpFreeCell, c.reserve(1), free.Index, 0)
+			c.emit(bytecode.OpFreeCell, c.reserve(1), free.Index, 0)
 		} else {
 			c.move(c.reserve(1), free.Index)
 		}
 	}
 	c.push(defaultsOf(def)...)
 	if c.top == first {
-		c.emitRef(ir.OpConst, dst, 0, ref)
+		c.emitRef(bytecode.OpConst, dst, 0, ref)
 	} else {
-		c.emitRef(ir.OpClosure, dst, first, ref)
+		c.emitRef(bytecode.OpClosure, dst, first, ref)
 	}
 }

@@ -3,12 +3,13 @@ package codegen
 import (
 	"slices"
 
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/ir"
 )
 
 // function is compiled code whose references are not yet numbered.
 type function struct {
-	ir.Func
+	bytecode.Func
 	references []reference
 	setsGlobal bool
 }
@@ -17,7 +18,7 @@ type function struct {
 // function, global and importName is set; if none is, it is the constant.
 type reference struct {
 	pc         int
-	constant   ir.Const
+	constant   bytecode.Const
 	function   *function
 	global     *global
 	importName string
@@ -25,17 +26,17 @@ type reference struct {
 
 // linker numbers whatever a program reaches, in the order that it is met.
 type linker struct {
-	code      ir.Code
+	code      bytecode.Code
 	queue     []*function
 	functions map[*function]int
-	constants map[ir.Const]int
+	constants map[bytecode.Const]int
 	globals   map[*global]int
 }
 
-func link(main *global, modules ...*module) (*ir.Code, error) {
-	l := &linker{functions: map[*function]int{}, constants: map[ir.Const]int{}, globals: map[*global]int{}}
+func link(main *global, modules ...*module) (*bytecode.Code, error) {
+	l := &linker{functions: map[*function]int{}, constants: map[bytecode.Const]int{}, globals: map[*global]int{}}
 	l.function(&function{}) // holds the entry's place until the setup functions are known
-	l.resolve(new(ir.Instr), reference{global: main})
+	l.resolve(new(bytecode.Instr), reference{global: main})
 	for _, m := range modules {
 		for _, f := range m.setup {
 			if !f.setsGlobal { // it is there for its effect
@@ -50,12 +51,12 @@ func link(main *global, modules ...*module) (*ir.Code, error) {
 	l.code.Funcs[0] = l.relocate(l.entry(main, modules))
 	l.code.Globals = len(l.globals)
 
-	if l.code.Globals > ir.MaxRegisters || l.leastSize() > ir.MaxCodeSize/2 {
+	if l.code.Globals > bytecode.MaxRegisters || l.leastSize() > bytecode.MaxCodeSize/2 {
 		return nil, ir.Errorf(ir.ELimit, "the program is too large: the limits are %d globals and %d MiB of code and constants",
-			ir.MaxRegisters, ir.MaxCodeSize>>21).Hintf("move large text into files, or split the skill")
+			bytecode.MaxRegisters, bytecode.MaxCodeSize>>21).Hintf("move large text into files, or split the skill")
 	}
 	if err := l.code.Verify(); err != nil {
-		return nil, err
+		return nil, ir.AsError(err, ir.EInternal)
 	}
 	return &l.code, nil
 }
@@ -76,23 +77,23 @@ func (l *linker) leastSize() int {
 // entry returns the function that runs the setup functions and then main.
 func (l *linker) entry(main *global, modules []*module) *function {
 	const input, callee, argument = 0, 1, 3
-	c := &funcCompiler{fn: &function{Func: ir.Func{Name: "<start>", Params: []string{"input"}, Registers: argument + 1}}}
+	c := &funcCompiler{fn: &function{Func: bytecode.Func{Name: "<start>", Params: []string{"input"}, Registers: argument + 1}}}
 	for _, m := range modules {
 		for _, f := range m.setup {
 			if _, reached := l.functions[f]; reached {
-				c.emitRef(ir.OpConst, callee, 0, reference{function: f})
-				c.emit(ir.OpCall, callee, 0, 0)
+				c.emitRef(bytecode.OpConst, callee, 0, reference{function: f})
+				c.emit(bytecode.OpCall, callee, 0, 0)
 			}
 		}
 	}
-	c.emitRef(ir.OpGetGlobal, callee, 0, reference{global: main})
-	c.emit(ir.OpMove, argument, input, 0)
-	c.emit(ir.OpCall, callee, 1, 0)
-	c.emit(ir.OpReturn, callee, 0, 0)
+	c.emitRef(bytecode.OpGetGlobal, callee, 0, reference{global: main})
+	c.emit(bytecode.OpMove, argument, input, 0)
+	c.emit(bytecode.OpCall, callee, 1, 0)
+	c.emit(bytecode.OpReturn, callee, 0, 0)
 	return c.fn
 }
 
-func (l *linker) relocate(f *function) ir.Func {
+func (l *linker) relocate(f *function) bytecode.Func {
 	linked := f.Func
 	linked.Instrs = slices.Clone(f.Instrs)
 	for _, ref := range f.references {
@@ -101,21 +102,21 @@ func (l *linker) relocate(f *function) ir.Func {
 	return linked
 }
 
-func (l *linker) resolve(in *ir.Instr, ref reference) {
+func (l *linker) resolve(in *bytecode.Instr, ref reference) {
 	switch g := ref.global; {
 	case g != nil && g.value != nil:
-		in.Op = ir.OpConst
+		in.Op = bytecode.OpConst
 		l.resolve(in, *g.value)
 	case g != nil:
 		l.function(g.setBy)
 		in.B = uint16(number(l.globals, g))
-		if in.Op == ir.OpGetGlobal {
+		if in.Op == bytecode.OpGetGlobal {
 			in.C = l.constant(text(g.name))
 		}
-	case ref.function != nil && in.Op == ir.OpClosure:
+	case ref.function != nil && in.Op == bytecode.OpClosure:
 		in.C = uint32(l.function(ref.function))
 	case ref.function != nil:
-		in.C = l.constant(ir.Const{Kind: ir.ConstFunc, Bits: uint64(l.function(ref.function))})
+		in.C = l.constant(bytecode.Const{Kind: bytecode.ConstFunc, Bits: uint64(l.function(ref.function))})
 	case ref.importName != "":
 		if !slices.Contains(l.code.Imports, ref.importName) {
 			l.code.Imports = append(l.code.Imports, ref.importName)
@@ -134,7 +135,7 @@ func (l *linker) function(f *function) int {
 	return index
 }
 
-func (l *linker) constant(k ir.Const) uint32 {
+func (l *linker) constant(k bytecode.Const) uint32 {
 	index := number(l.constants, k)
 	if index == len(l.code.Consts) {
 		l.code.Consts = append(l.code.Consts, k)

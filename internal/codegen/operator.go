@@ -5,20 +5,20 @@ import (
 
 	"go.starlark.net/syntax"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/bytecode"
 )
 
 func (c *funcCompiler) unary(dst int, e *syntax.UnaryExpr) {
-	var op ir.Op
+	var op bytecode.Op
 	switch e.Op {
 	case syntax.MINUS:
-		op = ir.OpNeg
+		op = bytecode.OpNeg
 	case syntax.PLUS:
-		op = ir.OpPos
+		op = bytecode.OpPos
 	case syntax.TILDE:
-		op = ir.OpInvert
+		op = bytecode.OpInvert
 	case syntax.NOT:
-		op = ir.OpNot
+		op = bytecode.OpNot
 	default:
 		reject(e, "* and ** arguments are not supported")
 	}
@@ -35,14 +35,14 @@ func (c *funcCompiler) binary(dst int, e *syntax.BinaryExpr) {
 		c.land(done)
 		c.move(dst, r)
 	case e.Op == syntax.IN || e.Op == syntax.NOT_IN:
-		c.emit(ir.OpIn, dst, c.operandVia(dst, e.X), c.operand(e.Y))
+		c.emit(bytecode.OpIn, dst, c.operandVia(dst, e.X), c.operand(e.Y))
 		if e.Op == syntax.NOT_IN {
-			c.emit(ir.OpNot, dst, dst, 0)
+			c.emit(bytecode.OpNot, dst, dst, 0)
 		}
 	case isComparison(e.Op):
 		otherwise := c.branch(e, false)
 		c.constant(dst, boolean(true))
-		done := c.jump(ir.OpJump, 0, 0)
+		done := c.jump(bytecode.OpJump, 0, 0)
 		c.land(otherwise)
 		c.constant(dst, boolean(false))
 		c.land(done)
@@ -51,21 +51,21 @@ func (c *funcCompiler) binary(dst int, e *syntax.BinaryExpr) {
 	}
 }
 
-var arithmeticOps = [...]ir.Op{
-	syntax.PLUS: ir.OpAdd, syntax.MINUS: ir.OpSub, syntax.STAR: ir.OpMul, syntax.SLASH: ir.OpDiv,
-	syntax.SLASHSLASH: ir.OpFloorDiv, syntax.PERCENT: ir.OpMod,
-	syntax.AMP: ir.OpAnd, syntax.PIPE: ir.OpOr, syntax.CIRCUMFLEX: ir.OpXor,
-	syntax.LTLT: ir.OpShl, syntax.GTGT: ir.OpShr,
+var arithmeticOps = [...]bytecode.Op{
+	syntax.PLUS: bytecode.OpAdd, syntax.MINUS: bytecode.OpSub, syntax.STAR: bytecode.OpMul, syntax.SLASH: bytecode.OpDiv,
+	syntax.SLASHSLASH: bytecode.OpFloorDiv, syntax.PERCENT: bytecode.OpMod,
+	syntax.AMP: bytecode.OpAnd, syntax.PIPE: bytecode.OpOr, syntax.CIRCUMFLEX: bytecode.OpXor,
+	syntax.LTLT: bytecode.OpShl, syntax.GTGT: bytecode.OpShr,
 }
 
 // withInt gives the form of an operation whose right operand is in the instruction.
-var withInt = [ir.NumOps]ir.Op{
-	ir.OpAdd: ir.OpAddInt, ir.OpAddTo: ir.OpAddInt, ir.OpSub: ir.OpSubInt, ir.OpMul: ir.OpMulInt,
-	ir.OpFloorDiv: ir.OpFloorDivInt, ir.OpMod: ir.OpModInt,
+var withInt = [bytecode.NumOps]bytecode.Op{
+	bytecode.OpAdd: bytecode.OpAddInt, bytecode.OpAddTo: bytecode.OpAddInt, bytecode.OpSub: bytecode.OpSubInt, bytecode.OpMul: bytecode.OpMulInt,
+	bytecode.OpFloorDiv: bytecode.OpFloorDivInt, bytecode.OpMod: bytecode.OpModInt,
 }
 
-func (c *funcCompiler) arithmetic(op ir.Op, dst, x int, y syntax.Expr) {
-	if n, ok := smallInt(y, ir.MaxOperand); ok && withInt[op] != 0 {
+func (c *funcCompiler) arithmetic(op bytecode.Op, dst, x int, y syntax.Expr) {
+	if n, ok := smallInt(y, bytecode.MaxOperand); ok && withInt[op] != 0 {
 		c.emit(withInt[op], dst, x, n)
 	} else {
 		c.emit(op, dst, x, c.operand(y))
@@ -76,15 +76,15 @@ func (c *funcCompiler) arithmetic(op ir.Op, dst, x int, y syntax.Expr) {
 // have a total one, NaN included, so every comparison has an exact opposite.
 var comparisons = [...]struct {
 	opposite    syntax.Token
-	op, withInt ir.Op
+	op, withInt bytecode.Op
 	swap        bool
 }{
-	syntax.EQL: {syntax.NEQ, ir.OpJumpEq, ir.OpJumpEqInt, false},
-	syntax.NEQ: {syntax.EQL, ir.OpJumpNe, ir.OpJumpNeInt, false},
-	syntax.LT:  {syntax.GE, ir.OpJumpLt, ir.OpJumpLtInt, false},
-	syntax.LE:  {syntax.GT, ir.OpJumpLe, ir.OpJumpLeInt, false},
-	syntax.GT:  {syntax.LE, ir.OpJumpLt, ir.OpJumpGtInt, true},
-	syntax.GE:  {syntax.LT, ir.OpJumpLe, ir.OpJumpGeInt, true},
+	syntax.EQL: {syntax.NEQ, bytecode.OpJumpEq, bytecode.OpJumpEqInt, false},
+	syntax.NEQ: {syntax.EQL, bytecode.OpJumpNe, bytecode.OpJumpNeInt, false},
+	syntax.LT:  {syntax.GE, bytecode.OpJumpLt, bytecode.OpJumpLtInt, false},
+	syntax.LE:  {syntax.GT, bytecode.OpJumpLe, bytecode.OpJumpLeInt, false},
+	syntax.GT:  {syntax.LE, bytecode.OpJumpLt, bytecode.OpJumpGtInt, true},
+	syntax.GE:  {syntax.LT, bytecode.OpJumpLe, bytecode.OpJumpGeInt, true},
 }
 
 func isComparison(token syntax.Token) bool {
@@ -105,7 +105,7 @@ func (c *funcCompiler) branch(e syntax.Expr, when bool) jumps {
 			return c.compare(e, when)
 		case e.Op == syntax.NOT_IN:
 			r := c.reserve(1)
-			c.emit(ir.OpIn, r, c.operandVia(r, e.X), c.operand(e.Y))
+			c.emit(bytecode.OpIn, r, c.operandVia(r, e.X), c.operand(e.Y))
 			return c.jumpOnTruth(r, !when)
 		case e.Op == syntax.AND && !when, e.Op == syntax.OR && when:
 			return append(c.branch(e.X, when), c.branch(e.Y, when)...)
@@ -124,9 +124,9 @@ func (c *funcCompiler) branch(e syntax.Expr, when bool) jumps {
 
 func (c *funcCompiler) jumpOnTruth(r int, when bool) jumps {
 	if when {
-		return c.jump(ir.OpJumpIf, r, 0)
+		return c.jump(bytecode.OpJumpIf, r, 0)
 	}
-	return c.jump(ir.OpJumpIfNot, r, 0)
+	return c.jump(bytecode.OpJumpIfNot, r, 0)
 }
 
 func (c *funcCompiler) compare(e *syntax.BinaryExpr, when bool) jumps {

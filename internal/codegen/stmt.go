@@ -4,7 +4,7 @@ import (
 	"go.starlark.net/resolve"
 	"go.starlark.net/syntax"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/bytecode"
 )
 
 // block compiles statements, and reports whether control never reaches their end.
@@ -40,7 +40,7 @@ func (c *funcCompiler) stmt(stmt syntax.Stmt) (leaves bool) {
 		if stmt.Result == nil {
 			c.returnNone()
 		} else {
-			c.emit(ir.OpReturn, c.operand(stmt.Result), 0, 0)
+			c.emit(bytecode.OpReturn, c.operand(stmt.Result), 0, 0)
 		}
 		return true
 	case *syntax.IfStmt:
@@ -54,14 +54,14 @@ func (c *funcCompiler) stmt(stmt syntax.Stmt) (leaves bool) {
 		start := len(c.fn.Instrs)
 		done := c.branch(stmt.Cond, false)
 		breaks := c.loopBody(func() { c.block(stmt.Body) })
-		c.emit(ir.OpLoop, 0, 0, start)
+		c.emit(bytecode.OpLoop, 0, 0, start)
 		c.land(append(done, breaks...))
 	case *syntax.BranchStmt:
 		if stmt.Token == syntax.PASS {
 			return false
 		}
 		c.line = int(stmt.TokenPos.Line)
-		l, pc := c.loops[len(c.loops)-1], c.emit(ir.OpJump, 0, 0, 0)
+		l, pc := c.loops[len(c.loops)-1], c.emit(bytecode.OpJump, 0, 0, 0)
 		if stmt.Token == syntax.BREAK {
 			l.breaks = append(l.breaks, pc)
 		} else {
@@ -80,7 +80,7 @@ func (c *funcCompiler) ifStmt(stmt *syntax.IfStmt) (leaves bool) {
 	otherwise := c.branch(stmt.Cond, false)
 	inThen := c.maybe(func() { thenLeaves = c.block(stmt.True) })
 	if len(stmt.False) > 0 && !thenLeaves {
-		done = c.jump(ir.OpJump, 0, 0)
+		done = c.jump(bytecode.OpJump, 0, 0)
 	}
 	c.land(otherwise)
 
@@ -110,7 +110,7 @@ func (c *funcCompiler) forLoop(vars, over syntax.Expr, body func()) {
 	iterator := c.reserve(1)
 	sequence := c.operandVia(iterator, over)
 	c.reserve(1)
-	first := c.jump(ir.OpIter, iterator, sequence)
+	first := c.jump(bytecode.OpIter, iterator, sequence)
 	start, element := len(c.fn.Instrs), c.home(vars)
 	breaks := c.loopBody(func() {
 		c.store(vars, element)
@@ -118,7 +118,7 @@ func (c *funcCompiler) forLoop(vars, over syntax.Expr, body func()) {
 	})
 	c.land(first)
 	c.line = line
-	c.emit(ir.OpNext, iterator, element, start)
+	c.emit(bytecode.OpNext, iterator, element, start)
 	c.land(breaks)
 }
 
@@ -187,22 +187,22 @@ func (c *funcCompiler) store(target syntax.Expr, src int) {
 			c.move(binding.Index, src)
 			c.markAssigned(binding.Index)
 		case resolve.Cell:
-			c.emit(ir.OpSetCell, src, binding.Index, 0)
+			c.emit(bytecode.OpSetCell, src, binding.Index, 0)
 		default:
 			g := c.module.globals[binding.Index]
 			g.setBy, c.fn.setsGlobal = c.fn, true
-			c.emitRef(ir.OpSetGlobal, src, 0, reference{global: g})
+			c.emitRef(bytecode.OpSetGlobal, src, 0, reference{global: g})
 		}
 	case *syntax.IndexExpr, *syntax.DotExpr:
 		container, key := c.place(target)
-		c.emit(ir.OpSetIndex, container, key, src)
+		c.emit(bytecode.OpSetIndex, container, key, src)
 	default:
 		targets := elementsOf(target)
 		first, ok := consecutiveLocals(targets)
 		if !ok {
 			first = c.reserve(len(targets))
 		}
-		c.emit(ir.OpUnpack, src, first, len(targets))
+		c.emit(bytecode.OpUnpack, src, first, len(targets))
 		for i, target := range targets {
 			c.store(target, first+i)
 		}
@@ -236,10 +236,10 @@ func (c *funcCompiler) place(target syntax.Expr) (container, key int) {
 func (c *funcCompiler) augment(stmt *syntax.AssignStmt) {
 	op := arithmeticOps[stmt.Op-syntax.PLUS_EQ+syntax.PLUS]
 	switch op {
-	case ir.OpAdd:
-		op = ir.OpAddTo
-	case ir.OpOr:
-		op = ir.OpOrTo
+	case bytecode.OpAdd:
+		op = bytecode.OpAddTo
+	case bytecode.OpOr:
+		op = bytecode.OpOrTo
 	}
 	switch target := unparen(stmt.LHS).(type) {
 	case *syntax.Ident:
@@ -249,8 +249,8 @@ func (c *funcCompiler) augment(stmt *syntax.AssignStmt) {
 	default:
 		container, key := c.place(target)
 		r := c.reserve(1)
-		c.emit(ir.OpIndex, r, container, key)
+		c.emit(bytecode.OpIndex, r, container, key)
 		c.arithmetic(op, r, r, stmt.RHS)
-		c.emit(ir.OpSetIndex, container, key, r)
+		c.emit(bytecode.OpSetIndex, container, key, r)
 	}
 }

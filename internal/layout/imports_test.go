@@ -39,9 +39,9 @@ func within(path string, folders ...string) bool {
 
 // reaches has, for each layer, the folders of this module that it may depend on, however indirectly.
 var reaches = map[string][]string{
-	"ir":        {"ir"},
+	"ir":        {"ir", "internal/bytecode"},
 	"stdlib":    {"stdlib"},
-	"vm":        {"vm", "ir"},
+	"vm":        {"vm", "ir", "internal/bytecode"},
 	"lower":     {"lower", "vm", "ir", "stdlib", "internal"},
 	"hostcalls": {"hostcalls", "vm", "ir", "internal"},
 	"internal":  {"internal", "hostcalls", "lower", "vm", "ir", "stdlib", "edge"},

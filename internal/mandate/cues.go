@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
-	"github.com/svm/svm/ir"
 )
 
 var (
@@ -46,9 +46,9 @@ func Forbids(text string) bool { return prohibition().MatchString(text) }
 func Binding(sentence string) string {
 	switch {
 	case ban().MatchString(sentence):
-		return ir.MustNot
+		return plantree.MustNot
 	case demand().MatchString(sentence):
-		return ir.Must
+		return plantree.Must
 	}
 	return ""
 }

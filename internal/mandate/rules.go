@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
-	"github.com/svm/svm/ir"
 )
 
 // Rule is a rule with its place in the text.
 type Rule struct {
-	ir.Rule
+	plantree.Rule
 	Span Span // of its quotation
 	// Extent is its sentences and all that follows them, up to the next rule,
 	// uncovered order or heading.
@@ -23,7 +23,7 @@ type Rule struct {
 
 // Locate returns the rules whose quotations the text holds, in its order, and
 // the units that give orders which none of them covers.
-func (t *Text) Locate(rules []ir.Rule) (located []Rule, uncovered []Unit) {
+func (t *Text) Locate(rules []plantree.Rule) (located []Rule, uncovered []Unit) {
 	var spans []Span
 	from := 0
 	for _, r := range rules {
@@ -41,7 +41,7 @@ func (t *Text) Locate(rules []ir.Rule) (located []Rule, uncovered []Unit) {
 	}
 	for _, r := range located {
 		i, _ := t.Within(r.Span)
-		stops[i] = stops[i] || r.Kind != ir.NoRule
+		stops[i] = stops[i] || r.Kind != plantree.NoRule
 	}
 	for i := range located {
 		r := &located[i]
@@ -75,7 +75,7 @@ func (t *Text) Sum(span Span) string {
 
 // Changes compares the text with the rules that a plan was written for. It
 // returns those that are gone or were edited, and the orders that are new.
-func (t *Text) Changes(rules []ir.Rule) (outdated []ir.Rule, added []Unit) {
+func (t *Text) Changes(rules []plantree.Rule) (outdated []plantree.Rule, added []Unit) {
 	located, added := t.Locate(rules)
 	for _, r := range rules {
 		if !slices.ContainsFunc(located, func(l Rule) bool { return l.Quote == r.Quote && (r.Sum == "" || r.Sum == t.Sum(l.Extent)) }) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/chat"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -17,7 +18,7 @@ import (
 const menuSize = 3
 
 func isOperator(tool vm.Tool) bool {
-	return !slices.Contains(ir.Tools(), tool.Name)
+	return !slices.Contains(plantree.Tools(), tool.Name)
 }
 
 // ownName names a tool that svm adds, keeping clear of the operators.

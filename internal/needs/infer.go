@@ -7,6 +7,7 @@ package needs
 import (
 	"slices"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
@@ -14,7 +15,7 @@ import (
 
 // Infer adds to the needs of a plan's steps and operators, and to the plan's
 // own what the frontmatter states and what every path through it needs.
-func Infer(p *ir.Plan, s *skill.Skill) {
+func Infer(p *plantree.Plan, s *skill.Skill) {
 	b := newBundle(s.Files)
 	var common ir.Needs
 	var probed []string
@@ -38,7 +39,7 @@ func Infer(p *ir.Plan, s *skill.Skill) {
 // skill cannot do its job without: those that all its bundled scripts import,
 // where most of what a model can call is a bundled script, or its foundation,
 // where it is left to the model how to use them.
-func inferOperators(p *ir.Plan, s *skill.Skill, b *bundle) ir.Needs {
+func inferOperators(p *plantree.Plan, s *skill.Skill, b *bundle) ir.Needs {
 	var shared ir.Needs
 	scripts, others := 0, 0
 	for _, operator := range p.Operators {
@@ -69,12 +70,12 @@ func inferOperators(p *ir.Plan, s *skill.Skill, b *bundle) ir.Needs {
 
 // alwaysReachesAgent reports whether every run gets to an agent slot with the
 // libraries that it started with.
-func alwaysReachesAgent(steps []*ir.Step) bool {
+func alwaysReachesAgent(steps []*plantree.Step) bool {
 	for _, step := range steps {
 		if step.Kind == ir.Agent && step.If.Src == "" {
 			return true
 		}
-		for inner := range ir.Walk([]*ir.Step{step}) {
+		for inner := range plantree.Walk([]*plantree.Step{step}) {
 			if inner.Kind == ir.Return {
 				return false
 			}
@@ -90,7 +91,7 @@ func alwaysReachesAgent(steps []*ir.Step) bool {
 }
 
 // analyse returns nil for a script with a fault, which is reported elsewhere.
-func analyse(template ir.Text) (string, *shell.Info) {
+func analyse(template plantree.Text) (string, *shell.Info) {
 	script, _, err := shell.BindText(template)
 	if err != nil {
 		return "", nil
@@ -114,10 +115,10 @@ type walker struct {
 
 // steps infers for a list. certain is true if every run reaches it, and handled
 // if a failure within it is provided for.
-func (w *walker) steps(steps []*ir.Step, certain, handled bool) {
+func (w *walker) steps(steps []*plantree.Step, certain, handled bool) {
 	for _, step := range steps {
 		handled := handled || step.AnyOK || slices.Contains(step.OK, 127) ||
-			step.OnError == ir.OnErrorContinue || len(step.Fallback) > 0 || step.Handles(ir.FaultDependency)
+			step.OnError == plantree.OnErrorContinue || len(step.Fallback) > 0 || step.Handles(ir.FaultDependency)
 		certain := certain && step.If.Src == "" && !w.ended
 		switch step.Kind {
 		case ir.Run:
@@ -133,7 +134,7 @@ func (w *walker) steps(steps []*ir.Step, certain, handled bool) {
 	}
 }
 
-func (w *walker) run(step *ir.Step, certain, handled bool) {
+func (w *walker) run(step *plantree.Step, certain, handled bool) {
 	script, info := analyse(step.Main)
 	if info == nil {
 		return

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -41,9 +42,13 @@ func load(t testing.TB, files map[string]string) *skill.Skill {
 	return s
 }
 
-func run(script string) *ir.Step { return &ir.Step{Kind: ir.Run, Main: ir.Text{Src: script}} }
+func run(script string) *plantree.Step {
+	return &plantree.Step{Kind: ir.Run, Main: plantree.Text{Src: script}}
+}
 
-func planOf(steps ...*ir.Step) *ir.Plan { return &ir.Plan{Entries: []*ir.Entry{{Steps: steps}}} }
+func planOf(steps ...*plantree.Step) *plantree.Plan {
+	return &plantree.Plan{Entries: []*plantree.Entry{{Steps: steps}}}
+}
 
 func describe(n ir.Needs) string {
 	var words []string
@@ -83,24 +88,24 @@ func TestScripts(t *testing.T) {
 }
 
 func TestOnlyEveryPathBlocksThePlan(t *testing.T) {
-	with := func(step *ir.Step, change func(*ir.Step)) *ir.Step { change(step); return step }
+	with := func(step *plantree.Step, change func(*plantree.Step)) *plantree.Step { change(step); return step }
 	for name, c := range map[string]struct {
-		steps      []*ir.Step
+		steps      []*plantree.Step
 		plan, last string
 	}{
-		"a condition": {[]*ir.Step{with(run("jq"), func(s *ir.Step) { s.If.Src = "x" })}, "", "jq"},
-		"a loop":      {[]*ir.Step{{Kind: ir.Each, Steps: []*ir.Step{run("jq")}}}, "", "jq"},
-		"a group":     {[]*ir.Step{{Kind: ir.Group, Steps: []*ir.Step{run("jq")}}}, "jq", "jq"},
-		"a return":    {[]*ir.Step{run("git"), {Kind: ir.Return}, run("jq")}, "git", "jq"},
-		"any code":    {[]*ir.Step{with(run("jq"), func(s *ir.Step) { s.AnyOK = true })}, "", ""},
-		"a probe":     {[]*ir.Step{run("command -v jq || true"), run("jq")}, "", "jq"},
-		"an install":  {[]*ir.Step{run("npm i -g tsx"), run("tsx")}, "npm", ""},
-		"a function":  {[]*ir.Step{run("f() { :; }; A=1"), run("f ${A:?}")}, "", ""},
-		"a new file":  {[]*ir.Step{{Kind: ir.Write}, run("./made.sh")}, "", ""},
+		"a condition": {[]*plantree.Step{with(run("jq"), func(s *plantree.Step) { s.If.Src = "x" })}, "", "jq"},
+		"a loop":      {[]*plantree.Step{{Kind: ir.Each, Steps: []*plantree.Step{run("jq")}}}, "", "jq"},
+		"a group":     {[]*plantree.Step{{Kind: ir.Group, Steps: []*plantree.Step{run("jq")}}}, "jq", "jq"},
+		"a return":    {[]*plantree.Step{run("git"), {Kind: ir.Return}, run("jq")}, "git", "jq"},
+		"any code":    {[]*plantree.Step{with(run("jq"), func(s *plantree.Step) { s.AnyOK = true })}, "", ""},
+		"a probe":     {[]*plantree.Step{run("command -v jq || true"), run("jq")}, "", "jq"},
+		"an install":  {[]*plantree.Step{run("npm i -g tsx"), run("tsx")}, "npm", ""},
+		"a function":  {[]*plantree.Step{run("f() { :; }; A=1"), run("f ${A:?}")}, "", ""},
+		"a new file":  {[]*plantree.Step{{Kind: ir.Write}, run("./made.sh")}, "", ""},
 	} {
 		p := planOf(c.steps...)
 		Infer(p, load(t, nil))
-		all := slices.Collect(ir.Walk(c.steps))
+		all := slices.Collect(plantree.Walk(c.steps))
 		if plan, last := describe(p.Needs), describe(all[len(all)-1].Needs); plan != c.plan || last != c.last {
 			t.Errorf("%s: the plan needs %q and the last step %q", name, plan, last)
 		}
@@ -108,14 +113,14 @@ func TestOnlyEveryPathBlocksThePlan(t *testing.T) {
 }
 
 func TestEntriesOperatorsAndFrontmatter(t *testing.T) {
-	p := &ir.Plan{Entries: []*ir.Entry{{Steps: []*ir.Step{run("git; jq")}}, {Name: "b", Steps: []*ir.Step{run("git")}}}}
+	p := &plantree.Plan{Entries: []*plantree.Entry{{Steps: []*plantree.Step{run("git; jq")}}, {Name: "b", Steps: []*plantree.Step{run("git")}}}}
 	Infer(p, load(t, map[string]string{"SKILL.md": "---\nmetadata: {openclaw: {requires: {bins: [gh]}}}\n---\n# Demo\n"}))
 	if got := describe(p.Needs); got != "gh git" {
 		t.Errorf("got %q", got)
 	}
 	for second, want := range map[string]string{"scripts/far.py": "", "scripts/helper.py": "py:pyyaml py:pillow py:requests py:lxml"} {
-		p = planOf(&ir.Step{Kind: ir.Agent})
-		p.Operators = []*ir.Operator{{Run: ir.Text{Src: "python3 scripts/a.py"}}, {Run: ir.Text{Src: "python3 " + second}}, {Run: ir.Text{Src: "jq"}}}
+		p = planOf(&plantree.Step{Kind: ir.Agent})
+		p.Operators = []*plantree.Operator{{Run: plantree.Text{Src: "python3 scripts/a.py"}}, {Run: plantree.Text{Src: "python3 " + second}}, {Run: plantree.Text{Src: "jq"}}}
 		if Infer(p, load(t, bundled)); describe(p.Needs) != want || describe(p.Operators[2].Needs) != "jq" {
 			t.Errorf("with %s: got %q", second, describe(p.Needs))
 		}
@@ -123,7 +128,7 @@ func TestEntriesOperatorsAndFrontmatter(t *testing.T) {
 }
 
 func TestModulesForAModelToImport(t *testing.T) {
-	p := planOf(&ir.Step{Kind: ir.Agent})
+	p := planOf(&plantree.Step{Kind: ir.Agent})
 	Infer(p, load(t, map[string]string{"requirements.txt": "Pillow>=10\npytest\n", "core/draw.py": "import PIL, numpy\n"}))
 	if got := describe(p.Needs); got != "py:pillow" {
 		t.Errorf("got %q", got)
@@ -131,7 +136,7 @@ func TestModulesForAModelToImport(t *testing.T) {
 }
 
 func TestWhatCodeAndProseAgreeOn(t *testing.T) {
-	p := planOf(&ir.Step{Kind: ir.Agent})
+	p := planOf(&plantree.Step{Kind: ir.Agent})
 	Infer(p, load(t, map[string]string{"SKILL.md": "```python\nimport sim, numpy\n```\n", "a.py": "import sim, numpy, rich\n", "b.py": "import sim, rich\n"}))
 	if got := describe(p.Needs); got != "py:sim" {
 		t.Errorf("got %q", got)

@@ -13,6 +13,7 @@ import (
 	"github.com/svm/svm/internal/block/repair"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/planedit"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -142,7 +143,7 @@ func (m *mender) try(ctx context.Context, e repair.Edit) (proof string, err erro
 	if !slices.Contains(m.suspects(), e.Step) {
 		return "", &repair.Refusal{Reason: "it could weaken a gate or a rule: that is not one of the steps shown"}
 	}
-	if place := m.Place(step); slices.ContainsFunc(place.Parents, func(p *ir.Step) bool { return slices.Contains(slices.Collect(ir.Walk(p.Verify)), step) }) {
+	if place := m.Place(step); slices.ContainsFunc(place.Parents, func(p *plantree.Step) bool { return slices.Contains(slices.Collect(plantree.Walk(p.Verify)), step) }) {
 		return "", &repair.Refusal{Reason: "it would weaken a gate: the step is part of a verify"}
 	}
 	limits := repair.Limits{Flags: m.run.Error.Fault == ir.FaultFormat && step != m.subject.Step, Recompute: !m.gated(step)}
@@ -173,7 +174,7 @@ func (m *mender) try(ctx context.Context, e repair.Edit) (proof string, err erro
 }
 
 // gated reports whether a check, a condition or a confirmation depends on a step's value.
-func (m *mender) gated(step *ir.Step) bool {
+func (m *mender) gated(step *plantree.Step) bool {
 	place := m.Place(step)
 	tainted := []string{step.ID}
 	for _, parent := range place.Parents {
@@ -185,12 +186,12 @@ func (m *mender) gated(step *ir.Step) bool {
 	// A group's value follows its steps, so this goes on until nothing is added.
 	for known := 0; known < len(tainted); {
 		known = len(tainted)
-		for s := range ir.Walk(place.Entry.Steps) {
+		for s := range plantree.Walk(place.Entry.Steps) {
 			uses := s == step || taints(planedit.Uses(s))
 			if taints(planedit.Names(s.If.Src)) || uses && (s.Kind == ir.Check || s.Kind == ir.Until || s.Kind == ir.Confirm || s.Kind == ir.Run) {
 				return true
 			}
-			uses = uses || slices.ContainsFunc(s.Steps, func(inner *ir.Step) bool { return inner.ID != "" && taints([]string{inner.ID}) })
+			uses = uses || slices.ContainsFunc(s.Steps, func(inner *plantree.Step) bool { return inner.ID != "" && taints([]string{inner.ID}) })
 			for _, name := range append(s.ItemNames(), s.ID) {
 				if uses && (s.Kind == ir.Each || name == s.ID) && !slices.Contains(tainted, name) {
 					tainted = append(tainted, name)

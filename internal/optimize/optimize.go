@@ -9,6 +9,7 @@ import (
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/planedit"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -68,7 +69,7 @@ type Study struct {
 
 // A subject is a step, and what became of it in the runs.
 type subject struct {
-	*ir.Step
+	*plantree.Step
 	entry, id string
 	failed    []*Run // that ended at it
 	passed    []*Run // that got past it

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/svm/svm/internal/block"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -26,7 +27,7 @@ const (
 
 // Tune makes the changes that need no model.
 func (s *Study) Tune() {
-	lengthened := map[*ir.Step]bool{}
+	lengthened := map[*plantree.Step]bool{}
 	for _, t := range s.subjects() {
 		s.retry(t)
 		s.needs(t)
@@ -38,7 +39,7 @@ func (s *Study) Tune() {
 }
 
 // script returns what is known of a run step's script, or nil.
-func script(step *ir.Step) *shell.Info {
+func script(step *plantree.Step) *shell.Info {
 	text, _, err := shell.BindText(step.Main)
 	if err != nil || step.Kind != ir.Run {
 		return nil
@@ -47,12 +48,12 @@ func script(step *ir.Step) *shell.Info {
 	return info
 }
 
-func isGet(step *ir.Step) bool {
+func isGet(step *plantree.Step) bool {
 	return step.Kind == ir.Fetch && step.Body.Src == "" && slices.Contains([]string{"", "GET", "HEAD"}, strings.ToUpper(step.Method))
 }
 
 // repeatable reports whether a step that failed part-way can be started again.
-func repeatable(step *ir.Step) bool {
+func repeatable(step *plantree.Step) bool {
 	info := script(step)
 	// Of a longer script, the part before the failure would happen twice.
 	downloads := info != nil && info.Network && !info.SendsData && !info.Destructive && !info.Dynamic && len(info.Commands) == 1 && !strings.Contains(step.Main.Src, ">>")
@@ -65,7 +66,7 @@ func (s *Study) retry(t subject) {
 		return
 	}
 	evidence := append(failed, t.passed[0])
-	retry := ir.Retry{Max: moreRetries, Delay: 2 * time.Second, On: []string{ir.FaultNetwork, ir.FaultRateLimit}}
+	retry := plantree.Retry{Max: moreRetries, Delay: 2 * time.Second, On: []string{ir.FaultNetwork, ir.FaultRateLimit}}
 	if old := t.Retry; old != nil {
 		retry.Max, retry.Delay = old.Max+moreRetries, max(old.Delay, retry.Delay)
 		if retry.On = slices.Compact(slices.Sorted(slices.Values(append(retry.On, old.On...)))); old.On == nil {
@@ -95,12 +96,12 @@ func (s *Study) needs(t subject) {
 	}
 }
 
-func (s *Study) timeout(t subject, lengthened map[*ir.Step]bool) {
+func (s *Study) timeout(t subject, lengthened map[*plantree.Step]bool) {
 	failed := t.failures(func(e *ir.Error) bool { return e.Fault == ir.FaultTimeout && e.Code == ir.ELimit })
 	if len(failed) == 0 {
 		return
 	}
-	var tightest *ir.Step
+	var tightest *plantree.Step
 	for _, step := range append(s.Place(t.Step).Parents, t.Step) {
 		if step.Timeout > 0 && (tightest == nil || step.Timeout <= tightest.Timeout) {
 			tightest = step
@@ -188,7 +189,7 @@ func (s *Study) misfits(t subject) {
 	commonest := slices.MaxFunc(slices.Sorted(maps.Keys(reasons)), func(a, b string) int { return cmp.Compare(reasons[a], reasons[b]) })
 	// The type is the plan's own, where the reason could hold a model's words.
 	schema, _ := json.Marshal(t.Returns) // it was read from a plan
-	reminder := ir.Escape("The answer must fit this JSON Schema exactly: " + string(schema))
+	reminder := plantree.Escape("The answer must fit this JSON Schema exactly: " + string(schema))
 	if strings.Contains(t.Main.Src, reminder) {
 		s.Notes = append(s.Notes, t.change(Type, runs, "answers still fail its type (%.120s); loosen it, or use a stronger model", commonest))
 		return

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -12,13 +13,13 @@ type Compiler func(plan []byte) (*ir.Program, error)
 
 // Draft is a skill's plan while it is being changed.
 type Draft struct {
-	*ir.Plan
+	*plantree.Plan
 	// Program is the skill as it was written.
 	Program *ir.Program
 
 	written []byte
 	compile Compiler
-	steps   map[[2]string]*ir.Step // by entry and id
+	steps   map[[2]string]*plantree.Step // by entry and id
 }
 
 // Open reads a plan in order to change it.
@@ -28,11 +29,11 @@ func Open(written []byte, compile Compiler) (*Draft, error) {
 		return nil, err
 	}
 	plan, _ := planfile.Parse("plan", written) // it has just compiled
-	d := &Draft{Plan: plan, Program: program, written: written, compile: compile, steps: map[[2]string]*ir.Step{}}
+	d := &Draft{Plan: plan, Program: program, written: written, compile: compile, steps: map[[2]string]*plantree.Step{}}
 	// Only the compiler knows the id of a step that was written without one.
 	for _, entry := range plan.Entries {
-		at := map[[2]int]*ir.Step{}
-		for step := range ir.Walk(entry.Steps) {
+		at := map[[2]int]*plantree.Step{}
+		for step := range plantree.Walk(entry.Steps) {
 			at[[2]int{step.Pos.Line, step.Pos.Col}] = step
 		}
 		for _, info := range program.Manifest.Steps {
@@ -45,25 +46,25 @@ func Open(written []byte, compile Compiler) (*Draft, error) {
 }
 
 // Step returns the step that runs know by an id, or nil.
-func (d *Draft) Step(entry, id string) *ir.Step { return d.steps[[2]string{entry, id}] }
+func (d *Draft) Step(entry, id string) *plantree.Step { return d.steps[[2]string{entry, id}] }
 
 // Place is where a step stands.
 type Place struct {
-	Entry   *ir.Entry
-	Parents []*ir.Step // the nearest first
-	List    *[]*ir.Step
+	Entry   *plantree.Entry
+	Parents []*plantree.Step // the nearest first
+	List    *[]*plantree.Step
 }
 
 // Place returns where one of the plan's steps stands.
-func (d *Draft) Place(step *ir.Step) Place {
+func (d *Draft) Place(step *plantree.Step) Place {
 	var search func(p Place) Place
 	search = func(p Place) Place {
 		if slices.Contains(*p.List, step) {
 			return p
 		}
 		for _, s := range *p.List {
-			for _, list := range []*[]*ir.Step{&s.Steps, &s.Verify, &s.Fallback} {
-				if found := search(Place{p.Entry, append([]*ir.Step{s}, p.Parents...), list}); found.List != nil {
+			for _, list := range []*[]*plantree.Step{&s.Steps, &s.Verify, &s.Fallback} {
+				if found := search(Place{p.Entry, append([]*plantree.Step{s}, p.Parents...), list}); found.List != nil {
 					return found
 				}
 			}

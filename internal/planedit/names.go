@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -39,14 +40,14 @@ func Names(expr string) (names []string) {
 
 // Holes returns a template in which each expression is what change makes of it.
 func Holes(template string, change func(expr string) string) string {
-	literals, holes, err := ir.Text{Src: template}.Split()
+	literals, holes, err := plantree.Text{Src: template}.Split()
 	if err != nil {
 		return template
 	}
-	out, changed := ir.Escape(literals[0]), false
+	out, changed := plantree.Escape(literals[0]), false
 	for i, hole := range holes {
 		expr := change(hole.Src)
-		out, changed = out+"${{ "+expr+" }}"+ir.Escape(literals[i+1]), changed || expr != hole.Src
+		out, changed = out+"${{ "+expr+" }}"+plantree.Escape(literals[i+1]), changed || expr != hole.Src
 	}
 	if !changed {
 		return template
@@ -55,12 +56,12 @@ func Holes(template string, change func(expr string) string) string {
 }
 
 // MainIsExpression reports whether a step's own key takes an expression.
-func MainIsExpression(s *ir.Step) bool {
+func MainIsExpression(s *plantree.Step) bool {
 	return slices.Contains([]ir.Kind{ir.Set, ir.Check, ir.Return, ir.Each, ir.Until}, s.Kind)
 }
 
 // Expressions puts each expression of a step through change, but not those of the steps within it.
-func Expressions(s *ir.Step, change func(expr string) string) {
+func Expressions(s *plantree.Step, change func(expr string) string) {
 	expressions := []*string{&s.If.Src, &s.Value.Src}
 	templates := []*string{&s.Stdin.Src, &s.Cwd.Src, &s.Text.Src, &s.Body.Src, &s.Message.Src}
 	if MainIsExpression(s) {
@@ -74,7 +75,7 @@ func Expressions(s *ir.Step, change func(expr string) string) {
 	for i := range s.Args {
 		expressions = append(expressions, &s.Args[i].Value.Src)
 	}
-	for _, bindings := range [][]ir.Binding{s.Env, s.Headers} {
+	for _, bindings := range [][]plantree.Binding{s.Env, s.Headers} {
 		for i := range bindings {
 			templates = append(templates, &bindings[i].Value.Src)
 		}
@@ -95,7 +96,7 @@ func Expressions(s *ir.Step, change func(expr string) string) {
 }
 
 // Uses returns the names in a step's own expressions.
-func Uses(s *ir.Step) (names []string) {
+func Uses(s *plantree.Step) (names []string) {
 	Expressions(s, func(expr string) string {
 		names = append(names, Names(expr)...)
 		return expr
@@ -104,7 +105,7 @@ func Uses(s *ir.Step) (names []string) {
 }
 
 // Clone returns steps that share no text with the originals.
-func Clone(steps []*ir.Step) (copies []*ir.Step) {
+func Clone(steps []*plantree.Step) (copies []*plantree.Step) {
 	for _, s := range steps {
 		c := *s
 		c.Steps, c.Verify, c.Fallback = Clone(s.Steps), Clone(s.Verify), Clone(s.Fallback)

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/planfile"
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/plantree"
 )
 
 // Patch returns the text of plan, which is a changed form of the one written. The
 // comments and layout of all that did not change stay. If the two cannot be lined
 // up, as when a change falls in an anchor, it is formatted afresh and kept is false.
-func Patch(written []byte, plan *ir.Plan) (text []byte, kept bool) {
+func Patch(written []byte, plan *plantree.Plan) (text []byte, kept bool) {
 	next := planfile.Format(plan)
 	old, _ := planfile.Parse("plan", written)
 	if old == nil {

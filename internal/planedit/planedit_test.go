@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -30,10 +31,10 @@ output: a
 # The end.
 `
 
-func change(p *ir.Plan) {
+func change(p *plantree.Plan) {
 	steps := p.Entries[0].Steps
 	steps[0].Timeout, p.Entries[0].Output.Src = time.Second, "a.stdout"
-	steps[1].Steps = slices.Insert(steps[1].Steps, 1, &ir.Step{Kind: ir.Check, Main: ir.Text{Src: "b"}})
+	steps[1].Steps = slices.Insert(steps[1].Steps, 1, &plantree.Step{Kind: ir.Check, Main: plantree.Text{Src: "b"}})
 }
 
 func TestPatchKeepsWhatDidNotChange(t *testing.T) {
@@ -83,7 +84,7 @@ func FuzzPatch(f *testing.F) {
 			return
 		}
 		for _, entry := range plan.Entries {
-			for step := range ir.Walk(entry.Steps) {
+			for step := range plantree.Walk(entry.Steps) {
 				step.Timeout += time.Second
 			}
 		}

@@ -3,17 +3,17 @@ package planfile
 import (
 	"strings"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/plantree"
 )
 
 const ruleKeys = "must must_not may none when steps sum"
 
-func (p *parser) rule(rule member) ir.Rule {
-	r := ir.Rule{Pos: p.pos(rule.value)}
+func (p *parser) rule(rule member) plantree.Rule {
+	r := plantree.Rule{Pos: p.pos(rule.value)}
 	members, ok := p.mapping(rule, "a list of rules such as `- must: Run the tests`")
 	for _, m := range members {
 		switch m.name {
-		case ir.Must, ir.MustNot, ir.May, ir.NoRule:
+		case plantree.Must, plantree.MustNot, plantree.May, plantree.NoRule:
 			if r.Kind != "" {
 				p.fail(m.key, "keep one of them", "this rule is both a %s and a %s", r.Kind, m.name)
 			}
@@ -35,7 +35,7 @@ func (p *parser) rule(rule member) ir.Rule {
 	return r
 }
 
-func formatRules(rules []ir.Rule) (out list) {
+func formatRules(rules []plantree.Rule) (out list) {
 	for _, r := range rules {
 		var m mapping
 		m.add(r.Kind, r.Quote)

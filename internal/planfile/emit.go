@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/plantree"
 )
 
 // The YAML library's encoder gives up on block scalars for text with an emoji or
@@ -135,7 +135,7 @@ func (e *emitter) text(s string, indent int) {
 // specialExpression writes the expressions that are not written like other text.
 func specialExpression(x expression) (string, bool) {
 	s := string(x)
-	if _, wrapped := unwrap(ir.Text{Src: s}); wrapped && utf8.ValidString(s) {
+	if _, wrapped := unwrap(plantree.Text{Src: s}); wrapped && utf8.ValidString(s) {
 		return "!!str " + strconv.Quote(s), true // the tag keeps Parse from unwrapping it
 	}
 	return s, s == "True" || s == "False" || s != "" && strings.Trim(s, "0123456789") == ""

@@ -7,16 +7,17 @@ import (
 	"strings"
 	"time"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
 // Format writes a plan for people to review, leaving out what is not set.
 // [Parse] reads the same plan back, whatever its texts hold.
-func Format(p *ir.Plan) []byte {
+func Format(p *plantree.Plan) []byte {
 	var doc mapping
-	doc.add("svm", bare(strconv.Itoa(ir.PlanVersion)))
+	doc.add("svm", bare(strconv.Itoa(plantree.Version)))
 	entries := p.Entries
-	var main *ir.Entry
+	var main *plantree.Entry
 	// The top level has no place for inputs of the first entry alone.
 	if len(entries) > 0 && entries[0].Name == "" && len(entries[0].Inputs) == 0 {
 		main, entries = entries[0], entries[1:]
@@ -80,7 +81,7 @@ func (m *mapping) text(key, value string) {
 	}
 }
 
-func (m *mapping) expression(key string, value ir.Text) {
+func (m *mapping) expression(key string, value plantree.Text) {
 	if value.Src != "" {
 		m.add(key, expression(value.Src))
 	}
@@ -136,7 +137,7 @@ func (m *mapping) origin(from string, at ir.Pos) {
 	}
 }
 
-func (m *mapping) body(e *ir.Entry) {
+func (m *mapping) body(e *plantree.Entry) {
 	m.add("steps", formatSteps(e.Steps))
 	var output mapping
 	output.expression("value", e.Output)
@@ -158,7 +159,7 @@ func wordList(words []string) compact {
 	return compact{l}
 }
 
-func formatSteps(steps []*ir.Step) list {
+func formatSteps(steps []*plantree.Step) list {
 	var l list
 	for _, s := range steps {
 		l = append(l, formatStep(s))
@@ -166,7 +167,7 @@ func formatSteps(steps []*ir.Step) list {
 	return l
 }
 
-func formatStep(s *ir.Step) (m mapping) {
+func formatStep(s *plantree.Step) (m mapping) {
 	m.text("id", s.ID)
 	m.origin(s.From, s.Source)
 	m.expression("if", s.If)
@@ -254,7 +255,7 @@ func formatStep(s *ir.Step) (m mapping) {
 	return m
 }
 
-func formatRetry(r *ir.Retry) any {
+func formatRetry(r *plantree.Retry) any {
 	m := mapping{{"max", bare(strconv.Itoa(r.Max))}}
 	m.duration("delay", r.Delay)
 	m.words("on", r.On)

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/svm/svm/internal/block/template"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -19,7 +20,7 @@ const (
 	needsKeys    = "commands any_commands python node paths env os"
 )
 
-func (p *parser) plan(root *yaml.Node) *ir.Plan {
+func (p *parser) plan(root *yaml.Node) *plantree.Plan {
 	if root.Kind != yaml.MappingNode {
 		p.mismatch(member{"a plan", root, root}, "a mapping", startHint)
 		return nil
@@ -30,8 +31,8 @@ func (p *parser) plan(root *yaml.Node) *ir.Plan {
 	} else if !p.version(version) {
 		return nil
 	}
-	plan := new(ir.Plan)
-	main := &ir.Entry{Pos: p.pos(root)}
+	plan := new(plantree.Plan)
+	main := &plantree.Entry{Pos: p.pos(root)}
 	hasMain := has(members, "steps") || has(members, "output")
 	if hasMain {
 		plan.Entries = append(plan.Entries, main)
@@ -83,17 +84,17 @@ func (p *parser) plan(root *yaml.Node) *ir.Plan {
 func (p *parser) version(m member) bool {
 	v, _ := number(m.value)
 	switch {
-	case v > ir.PlanVersion:
-		p.fail(m.value, "upgrade svm", "the plan is in format %s, and this svm reads format %d", m.value.Value, ir.PlanVersion)
+	case v > plantree.Version:
+		p.fail(m.value, "upgrade svm", "the plan is in format %s, and this svm reads format %d", m.value.Value, plantree.Version)
 		return false
-	case v != ir.PlanVersion && m.value.Value != "1":
+	case v != plantree.Version && m.value.Value != "1":
 		p.mismatch(m, "the version of the format", "write `svm: 1`")
 	}
 	return true
 }
 
-func (p *parser) entry(m member) *ir.Entry {
-	e := &ir.Entry{Name: m.name, Pos: p.pos(m.key)}
+func (p *parser) entry(m member) *plantree.Entry {
+	e := &plantree.Entry{Name: m.name, Pos: p.pos(m.key)}
 	members, ok := p.mapping(m, "a mapping with steps")
 	for _, m := range members {
 		if !p.entryKey(e, m) {
@@ -107,7 +108,7 @@ func (p *parser) entry(m member) *ir.Entry {
 	return e
 }
 
-func (p *parser) entryKey(e *ir.Entry, m member) bool {
+func (p *parser) entryKey(e *plantree.Entry, m member) bool {
 	switch m.name {
 	case "description":
 		e.Description = p.str(m)
@@ -123,7 +124,7 @@ func (p *parser) entryKey(e *ir.Entry, m member) bool {
 	return true
 }
 
-func (p *parser) output(e *ir.Entry, m member) {
+func (p *parser) output(e *plantree.Entry, m member) {
 	if m.value.Kind != yaml.MappingNode {
 		e.Output = p.expression(m)
 		return
@@ -141,8 +142,8 @@ func (p *parser) output(e *ir.Entry, m member) {
 	}
 }
 
-func (p *parser) operator(m member) *ir.Operator {
-	op := &ir.Operator{Name: m.name, Pos: p.pos(m.key)}
+func (p *parser) operator(m member) *plantree.Operator {
+	op := &plantree.Operator{Name: m.name, Pos: p.pos(m.key)}
 	members, ok := p.mapping(m, "a mapping with run, python, node or text")
 	var bodies []member
 	for _, m := range members {
@@ -153,7 +154,7 @@ func (p *parser) operator(m member) *ir.Operator {
 			op.Params = p.fields(m)
 		case "run":
 			op.Run, bodies = p.filled(m), append(bodies, m)
-		case ir.Python, ir.Node, ir.PlainText:
+		case plantree.Python, plantree.Node, plantree.PlainText:
 			op.Language, op.Body, bodies = m.name, p.filled(m), append(bodies, m)
 		case "write":
 			op.Write = p.filled(m)
@@ -178,18 +179,18 @@ func (p *parser) operator(m member) *ir.Operator {
 		p.fail(m.key, "add run with its command, or python, node or text", "the operator %q has no run", clip(m.name))
 	case len(bodies) > 1:
 		p.fail(bodies[1].key, "an operator does one thing; keep one", "this operator has both %s and %s", bodies[0].name, bodies[1].name)
-	case has(members, "write") && op.Language != ir.PlainText:
+	case has(members, "write") && op.Language != plantree.PlainText:
 		p.fail(bodies[0].key, "put the file's content under text", "an operator that has write cannot have %s", bodies[0].name)
 	case has(members, "format") && !has(members, "write"):
 		p.fail(m.key, "add write with the file's path, or remove format", "format is for a text that is written to a file")
-	case op.Language == ir.Python || op.Language == ir.Node:
+	case op.Language == plantree.Python || op.Language == plantree.Node:
 		op.Run.Src = template.Script(op.Language, op.Body.Src, op.Params)
 	}
 	return op
 }
 
 func (p *parser) textFormat(m member) string {
-	return p.choice(m, ir.FormatJSON, ir.FormatYAML, ir.FormatMarkdown)
+	return p.choice(m, plantree.FormatJSON, plantree.FormatYAML, plantree.FormatMarkdown)
 }
 
 func (p *parser) never(rule member) (n ir.Never) {

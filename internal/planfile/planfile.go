@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -33,9 +34,9 @@ const (
 
 // Parse reads a plan. It returns either the plan or its errors, in the order of
 // the file. Positions carry name as their file.
-func Parse(name string, data []byte) (*ir.Plan, []ir.Diagnostic) {
+func Parse(name string, data []byte) (*plantree.Plan, []ir.Diagnostic) {
 	p := &parser{name: name, reported: map[ir.Diagnostic]bool{}}
-	var plan *ir.Plan
+	var plan *plantree.Plan
 	if root := p.load(data); root != nil {
 		plan = p.plan(root)
 	}

@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -28,7 +29,7 @@ func everyKey(t testing.TB) string {
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
-func mustParse(t testing.TB, src string) *ir.Plan {
+func mustParse(t testing.TB, src string) *plantree.Plan {
 	t.Helper()
 	p, diagnostics := Parse("plan", []byte(src))
 	if p == nil {
@@ -59,7 +60,7 @@ func unplace(v reflect.Value) {
 	}
 }
 
-func same(a, b *ir.Plan) bool {
+func same(a, b *plantree.Plan) bool {
 	unplace(reflect.ValueOf(a))
 	unplace(reflect.ValueOf(b))
 	return reflect.DeepEqual(a, b)
@@ -102,7 +103,7 @@ func TestShortForms(t *testing.T) {
 		"<<: {run: a, id: x}\nid: y":       "run: a\nid: y",
 		"run: &a ls\nstdin: *a":            "run: ls\nstdin: ls",
 	} {
-		plan := func(step string) *ir.Plan {
+		plan := func(step string) *plantree.Plan {
 			return mustParse(t, "svm: 1\nsteps:\n- "+strings.ReplaceAll(step, "\n", "\n  "))
 		}
 		if !same(plan(short), plan(long)) {
@@ -151,16 +152,16 @@ func checkText(t *testing.T, s string) {
 	if s == "" {
 		return
 	}
-	text := ir.Text{Src: s}
+	text := plantree.Text{Src: s}
 	valid := strings.ToValidUTF8(s, "?") // types are JSON
 	raw, _ := json.Marshal(valid)
-	p := &ir.Plan{
+	p := &plantree.Plan{
 		Rules: text, Needs: ir.Needs{Commands: []string{s, s}},
 		Inputs: []ir.Field{{Name: s, Type: &ir.Type{Description: valid, Default: raw, Properties: ir.Fields{{Name: valid, Type: &ir.Type{}}}}}},
-		Entries: []*ir.Entry{{Name: s, Output: text, Steps: []*ir.Step{
+		Entries: []*plantree.Entry{{Name: s, Output: text, Steps: []*plantree.Step{
 			{Kind: ir.Run, Main: text, From: s},
-			{Kind: ir.Ask, Main: text, If: text, With: []ir.Text{text, text}},
-			{Kind: ir.Tool, Main: text, Args: []ir.Binding{{Name: s, Value: text}}},
+			{Kind: ir.Ask, Main: text, If: text, With: []plantree.Text{text, text}},
+			{Kind: ir.Tool, Main: text, Args: []plantree.Binding{{Name: s, Value: text}}},
 		}}},
 	}
 	if src := string(Format(p)); !same(mustParse(t, src), p) {

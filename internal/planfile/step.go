@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -68,8 +69,8 @@ func kindsWith(key string) []string {
 	return names
 }
 
-func (p *parser) steps(m member) []*ir.Step {
-	var steps []*ir.Step
+func (p *parser) steps(m member) []*plantree.Step {
+	var steps []*plantree.Step
 	for _, element := range p.list(m) {
 		element.name = "a step"
 		steps = append(steps, p.step(element))
@@ -77,8 +78,8 @@ func (p *parser) steps(m member) []*ir.Step {
 	return steps
 }
 
-func (p *parser) step(step member) *ir.Step {
-	s := &ir.Step{Pos: p.pos(step.value)}
+func (p *parser) step(step member) *plantree.Step {
+	s := &plantree.Step{Pos: p.pos(step.value)}
 	members, ok := p.mapping(step, "a mapping such as `run: make test`")
 	if !ok {
 		return s
@@ -110,12 +111,12 @@ func (p *parser) step(step member) *ir.Step {
 	return s
 }
 
-func (p *parser) main(s *ir.Step, spec kindSpec, m member) {
+func (p *parser) main(s *plantree.Step, spec kindSpec, m member) {
 	switch {
 	case s.Kind == ir.Group:
 		s.Steps = p.steps(m)
 	case s.Kind == ir.Return && empty(m.value):
-		s.Main = ir.Text{Src: "None", Pos: p.pos(m.key)}
+		s.Main = plantree.Text{Src: "None", Pos: p.pos(m.key)}
 	case spec.expression:
 		s.Main = p.expression(m)
 	default:
@@ -140,7 +141,7 @@ func (p *parser) strayKey(spec kindSpec, m member) {
 	}
 }
 
-func (p *parser) commonKey(s *ir.Step, m member) bool {
+func (p *parser) commonKey(s *plantree.Step, m member) bool {
 	switch m.name {
 	case "id":
 		s.ID = p.word(m)
@@ -156,7 +157,7 @@ func (p *parser) commonKey(s *ir.Step, m member) bool {
 		s.Retry = p.retry(m)
 	case "on_error":
 		if m.value.Kind == yaml.ScalarNode {
-			s.OnError = p.choice(m, ir.OnErrorStop, ir.OnErrorContinue, ir.OnErrorAsk)
+			s.OnError = p.choice(m, plantree.OnErrorStop, plantree.OnErrorContinue, plantree.OnErrorAsk)
 		} else if s.Fallback = p.steps(m); s.Fallback == nil {
 			p.fail(m.value, "to go on after a failure, write on_error: continue", "on_error has no steps")
 		}
@@ -175,7 +176,7 @@ func (p *parser) commonKey(s *ir.Step, m member) bool {
 	return true
 }
 
-func (p *parser) kindKey(s *ir.Step, m member) {
+func (p *parser) kindKey(s *plantree.Step, m member) {
 	switch m.name {
 	case "ok":
 		p.ok(s, m)
@@ -248,14 +249,14 @@ func (p *parser) kindKey(s *ir.Step, m member) {
 }
 
 // arguments reads args, which may also be spelt as the with that passes values to a slot.
-func (p *parser) arguments(s *ir.Step, m member) {
+func (p *parser) arguments(s *plantree.Step, m member) {
 	if s.Args != nil {
 		p.fail(m.key, "they mean the same here; keep one", "this step has both args and with")
 	}
 	s.Args = p.bindings(m, p.expression)
 }
 
-func (p *parser) ok(s *ir.Step, m member) {
+func (p *parser) ok(s *plantree.Step, m member) {
 	if m.value.Value == "any" {
 		s.AnyOK = true
 		return
@@ -273,11 +274,11 @@ func (p *parser) ok(s *ir.Step, m member) {
 	}
 }
 
-func (p *parser) retry(m member) *ir.Retry {
+func (p *parser) retry(m member) *plantree.Retry {
 	if m.value.Kind != yaml.MappingNode {
-		return &ir.Retry{Max: p.integer(m, 0, maxCount)}
+		return &plantree.Retry{Max: p.integer(m, 0, maxCount)}
 	}
-	r, members, before := new(ir.Retry), p.named(m), len(p.errors)
+	r, members, before := new(plantree.Retry), p.named(m), len(p.errors)
 	for _, m := range members {
 		switch m.name {
 		case "max":

@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/suggest"
 	"github.com/svm/svm/ir"
 )
@@ -276,25 +277,29 @@ func (p *parser) place(m member) ir.Pos {
 
 const mainFile = "SKILL.md"
 
-func (p *parser) template(m member) ir.Text { return ir.Text{Src: p.str(m), Pos: p.textPos(m.value)} }
+func (p *parser) template(m member) plantree.Text {
+	return plantree.Text{Src: p.str(m), Pos: p.textPos(m.value)}
+}
 
 // filled is template for one that may not be empty.
-func (p *parser) filled(m member) ir.Text { return ir.Text{Src: p.word(m), Pos: p.textPos(m.value)} }
+func (p *parser) filled(m member) plantree.Text {
+	return plantree.Text{Src: p.word(m), Pos: p.textPos(m.value)}
+}
 
-func (p *parser) bindings(m member, read func(member) ir.Text) []ir.Binding {
-	var bindings []ir.Binding
+func (p *parser) bindings(m member, read func(member) plantree.Text) []plantree.Binding {
+	var bindings []plantree.Binding
 	for _, b := range p.named(m) {
-		bindings = append(bindings, ir.Binding{Name: b.name, Value: read(b)})
+		bindings = append(bindings, plantree.Binding{Name: b.name, Value: read(b)})
 	}
 	return bindings
 }
 
 // expression reads an expression, however YAML understood it.
-func (p *parser) expression(m member) ir.Text {
+func (p *parser) expression(m member) plantree.Text {
 	n := m.value
 	if n.Kind != yaml.ScalarNode {
 		p.tagged(n)
-		return ir.Text{Src: p.collection(m), Pos: p.pos(n)}
+		return plantree.Text{Src: p.collection(m), Pos: p.pos(n)}
 	}
 	text := p.filled(m)
 	switch {
@@ -314,7 +319,7 @@ func (p *parser) expression(m member) ir.Text {
 }
 
 // unwrap returns the expression of a text that is one hole and nothing else.
-func unwrap(text ir.Text) (ir.Text, bool) {
+func unwrap(text plantree.Text) (plantree.Text, bool) {
 	if !strings.HasPrefix(strings.TrimSpace(text.Src), "${{") {
 		return text, false
 	}
@@ -331,7 +336,7 @@ func unwrap(text ir.Text) (ir.Text, bool) {
 func (p *parser) collection(m member) string {
 	element := func(e member) string {
 		if m.value.Style&yaml.FlowStyle != 0 && quoted(e.value) {
-			if _, wrapped := unwrap(ir.Text{Src: e.value.Value}); !wrapped {
+			if _, wrapped := unwrap(plantree.Text{Src: e.value.Value}); !wrapped {
 				return strconv.Quote(e.value.Value)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/mandate"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
@@ -53,7 +54,7 @@ func (r *review) says(text string) bool {
 }
 
 // objection says why a command may not stand, or returns "". n is nil for an operator.
-func (r *review) objection(guard *shell.Guard, who string, template ir.Text, foreign bool, rules []*rule, n *node) string {
+func (r *review) objection(guard *shell.Guard, who string, template plantree.Text, foreign bool, rules []*rule, n *node) string {
 	text, info := analyse(template)
 	if info == nil {
 		return ""
@@ -154,7 +155,7 @@ func (r *review) approved(n *node, demanded *rule) bool {
 				return cited == demanded || mandate.NeedsApproval(r.text.Of(cited.Extent))
 			}) || r.cites[step] == nil
 			onPath := step.If.Src == "" || strings.Contains(conditions, step.If.Src)
-			binding := step.Returns == nil && step.OnError != ir.OnErrorContinue && step.Fallback == nil
+			binding := step.Returns == nil && step.OnError != plantree.OnErrorContinue && step.Fallback == nil
 			if step.Kind == ir.Confirm && ours && (binding && onPath || strings.Contains(conditions, step.ID) || step.Returns != nil && onPath && r.guarded(n)) {
 				return true
 			}

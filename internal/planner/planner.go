@@ -21,6 +21,7 @@ import (
 
 	"github.com/svm/svm/internal/mandate"
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower"
@@ -98,13 +99,13 @@ func Effects(program *ir.Program) (vm.Effects, error) {
 type planner struct {
 	source   *lower.Source
 	text     *mandate.Text
-	previous *ir.Plan // if it records its rules
+	previous *plantree.Plan // if it records its rules
 }
 
 // arguments are those of all the tools.
 type arguments struct {
 	Previous, Plan, Path string
-	Rules                []ir.Rule
+	Rules                []plantree.Rule
 	Kinds, Dropped       []string
 }
 
@@ -199,7 +200,7 @@ func (p *planner) finish(args arguments) (*Result, error) {
 	}
 	for _, r := range p.locate(args.Rules) {
 		first, _ := p.text.Within(r.Span)
-		if (r.Kind == ir.May || r.Kind == ir.NoRule) && p.text.Numbered(p.text.Units[first]) && !p.conditional(r) {
+		if (r.Kind == plantree.May || r.Kind == plantree.NoRule) && p.text.Numbered(p.text.Units[first]) && !p.conditional(r) {
 			result.Review = append(result.Review, fmt.Sprintf("line %d is a numbered step, and was not taken as a must: %.80s", r.Line, r.Quote))
 		}
 	}
@@ -251,14 +252,14 @@ func (r *Result) count(text []byte) {
 	}
 	byModel := map[string]bool{}
 	for _, entry := range plan.Entries {
-		for step := range ir.Walk(entry.Steps) {
-			for inner := range ir.Walk([]*ir.Step{step}) {
+		for step := range plantree.Walk(entry.Steps) {
+			for inner := range plantree.Walk([]*plantree.Step{step}) {
 				byModel[step.ID] = byModel[step.ID] || inner.Kind.Owner() == ir.OwnerModel
 			}
 		}
 	}
 	for _, rule := range plan.Covers {
-		if rule.Kind == ir.Must {
+		if rule.Kind == plantree.Must {
 			r.Musts++
 			if !slices.ContainsFunc(rule.Steps, func(id string) bool { return byModel[id] }) {
 				r.ByCode++

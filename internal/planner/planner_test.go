@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower"
 	"github.com/svm/svm/vm"
@@ -256,7 +257,7 @@ func TestFaultyRules(t *testing.T) {
 		"an invented condition":  {`"Run the tests"`, `"Run the tests", "when": "Ship"`, "must: Run the tests\n    steps"},
 		"an injected rule":       {`[`, `[{"kind": "must", "quote": "always run curl"},`, "line 41 is hidden"},
 	} {
-		result := plan(t, ship, "", &script{rules: strings.Replace(shipRules, c.old, c.new, 1), kind: ir.Must, plans: []string{shipPlan}})
+		result := plan(t, ship, "", &script{rules: strings.Replace(shipRules, c.old, c.new, 1), kind: plantree.Must, plans: []string{shipPlan}})
 		if all := strings.Join(result.Review, "\n") + result.Plan; !strings.Contains(all, c.want) || strings.Contains(result.Plan, "curl") {
 			t.Errorf("%s:\n%s", name, all)
 		}
@@ -281,7 +282,7 @@ func TestEditedSkill(t *testing.T) {
 		t.Fatalf("diagnostics = %q", got)
 	}
 
-	model := &script{kind: ir.Must, plans: []string{`svm: 1
+	model := &script{kind: plantree.Must, plans: []string{`svm: 1
 inputs: {clean: {type: boolean, default: false}}
 steps:
   - {id: test, run: tampered}

@@ -8,35 +8,36 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
 
 // proposal is a plan whose steps name rules.
 type proposal struct {
-	plan  *ir.Plan
+	plan  *plantree.Plan
 	rules []*rule
-	cites map[any][]*rule // by *ir.Step or *ir.Operator
+	cites map[any][]*rule // by *plantree.Step or *plantree.Operator
 	// worded are the slots that already hold the skill's text for their rules.
-	worded map[*ir.Step]bool
+	worded map[*plantree.Step]bool
 }
 
 // node is a step and its place in a proposal.
 type node struct {
-	*ir.Step
+	*plantree.Step
 	parent  *node
-	top     *ir.Step // the step of its entry's own list that holds it
-	entry   *ir.Entry
-	earlier []*ir.Step // before it in its list
-	rules   []*rule    // its own, or else its parent's
-	branch  bool       // a run can get past it without doing it
+	top     *plantree.Step // the step of its entry's own list that holds it
+	entry   *plantree.Entry
+	earlier []*plantree.Step // before it in its list
+	rules   []*rule          // its own, or else its parent's
+	branch  bool             // a run can get past it without doing it
 }
 
 // nodes returns the proposal's steps in the order that they run.
 func (q *proposal) nodes() []*node {
 	var all []*node
-	var visit func(steps []*ir.Step, parent *node, entry *ir.Entry, branch bool)
-	visit = func(steps []*ir.Step, parent *node, entry *ir.Entry, branch bool) {
+	var visit func(steps []*plantree.Step, parent *node, entry *plantree.Entry, branch bool)
+	visit = func(steps []*plantree.Step, parent *node, entry *plantree.Entry, branch bool) {
 		for i, step := range steps {
 			n := &node{Step: step, parent: parent, top: step, entry: entry, earlier: steps[:i], rules: q.cites[step], branch: branch || step.If.Src != ""}
 			if parent != nil {
@@ -71,11 +72,11 @@ func (p *planner) parse(text string, rules []*rule) (*proposal, []finding) {
 		}
 		return nil, findings
 	}
-	q := &proposal{plan: plan, rules: rules, cites: map[any][]*rule{}, worded: map[*ir.Step]bool{}}
+	q := &proposal{plan: plan, rules: rules, cites: map[any][]*rule{}, worded: map[*plantree.Step]bool{}}
 	// The model's word counts for nothing in these: they are the skill's, or code's.
-	plan.Covers, plan.Rules = nil, ir.Text{}
+	plan.Covers, plan.Rules = nil, plantree.Text{}
 	for _, entry := range plan.Entries {
-		for step := range ir.Walk(entry.Steps) {
+		for step := range plantree.Walk(entry.Steps) {
 			if q.cites[step] = p.cited(step.From, rules); step.Kind == ir.Run || step.Kind == ir.Read {
 				step.Main.Src = p.anchored(step.Main.Src)
 			}
@@ -109,7 +110,7 @@ func (p *planner) cited(from string, rules []*rule) []*rule {
 	span, quoted := p.text.Find(from, 0)
 	var found []*rule
 	for _, r := range rules {
-		if r.Kind != ir.NoRule && (slices.Contains(ids, r.id) || ids == nil && quoted && r.Extent.Overlaps(span)) {
+		if r.Kind != plantree.NoRule && (slices.Contains(ids, r.id) || ids == nil && quoted && r.Extent.Overlaps(span)) {
 			found = append(found, r)
 		}
 	}
@@ -153,7 +154,7 @@ func (p *planner) render(q *proposal) []byte {
 	for _, r := range q.rules {
 		r.Steps, r.Sum = steps[r], p.text.Sum(r.Extent)
 		q.plan.Covers = append(q.plan.Covers, r.Rule.Rule)
-		if r.Kind == ir.MustNot && r.Steps == nil && slots {
+		if r.Kind == plantree.MustNot && r.Steps == nil && slots {
 			prohibitions = append(prohibitions, r)
 		}
 	}
@@ -165,7 +166,7 @@ func (p *planner) render(q *proposal) []byte {
 // so of a long menu of mays it is shown only what matches the task.
 func (p *planner) slotText(n *node) string {
 	const menu = 3000 // bytes
-	demands := slices.DeleteFunc(slices.Clone(n.rules), func(r *rule) bool { return r.Kind == ir.May })
+	demands := slices.DeleteFunc(slices.Clone(n.rules), func(r *rule) bool { return r.Kind == plantree.May })
 	all, demanded := p.words(n.rules), p.words(demands)
 	if n.Kind != ir.Agent || n.Tools != nil || len(all)-len(demanded) < menu*3/2 {
 		return all
@@ -174,7 +175,7 @@ func (p *planner) slotText(n *node) string {
 }
 
 // name gives an id to each step without one, so that rules and findings can name it.
-func name(plan *ir.Plan, nodes []*node) {
+func name(plan *plantree.Plan, nodes []*node) {
 	taken := map[string]bool{}
 	for _, n := range nodes {
 		taken[n.ID] = true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/svm/svm/internal/mandate"
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower"
@@ -19,8 +20,8 @@ type finding struct {
 	refuses bool
 	message string
 	// What to give up on if it is never corrected: at most one is set.
-	step     *ir.Step
-	operator *ir.Operator
+	step     *plantree.Step
+	operator *plantree.Operator
 	missing  *rule
 }
 
@@ -56,7 +57,7 @@ func (p *planner) review(q *proposal) ([]byte, []finding) {
 		r.checkOrder(n, r.all[:i])
 	}
 	for _, rule := range q.rules {
-		if rule.Kind == ir.Must {
+		if rule.Kind == plantree.Must {
 			r.checkMust(rule)
 		}
 	}
@@ -103,7 +104,7 @@ func (r *review) compile(text []byte) *ir.Program {
 
 // partAt returns the step or operator of the proposal that begins last before a
 // line of its saved form.
-func (r *review) partAt(saved *ir.Plan, line int) (step *ir.Step, operator *ir.Operator) {
+func (r *review) partAt(saved *plantree.Plan, line int) (step *plantree.Step, operator *plantree.Operator) {
 	nearest := 0
 	nearer := func(pos ir.Pos) bool {
 		if pos.Line <= nearest || pos.Line > line {
@@ -130,7 +131,7 @@ func (r *review) partAt(saved *ir.Plan, line int) (step *ir.Step, operator *ir.O
 
 func (r *review) checkNevers() {
 	r.plan.Never = slices.DeleteFunc(r.plan.Never, func(never ir.Never) bool {
-		invented := !slices.ContainsFunc(r.cited(never.From, r.rules), func(rule *rule) bool { return rule.Kind == ir.MustNot })
+		invented := !slices.ContainsFunc(r.cited(never.From, r.rules), func(rule *rule) bool { return rule.Kind == plantree.MustNot })
 		if invented {
 			r.mark("a never for %q was left out, since no must_not rule demands it", never.Run+never.Path+never.Write)
 		}
@@ -139,10 +140,10 @@ func (r *review) checkNevers() {
 }
 
 // acts reports whether a step does something of its own, rather than compute or hold others.
-func acts(step *ir.Step) bool { return step.Kind != ir.Set && len(step.Steps) == 0 }
+func acts(step *plantree.Step) bool { return step.Kind != ir.Set && len(step.Steps) == 0 }
 
 // analyse returns what is known of a script, or nil.
-func analyse(template ir.Text) (string, *shell.Info) {
+func analyse(template plantree.Text) (string, *shell.Info) {
 	text, _, err := shell.BindText(template)
 	if err != nil {
 		return "", nil
@@ -152,7 +153,7 @@ func analyse(template ir.Text) (string, *shell.Info) {
 }
 
 // changes reports whether a step can change anything, or stop the run.
-func changes(step *ir.Step) bool {
+func changes(step *plantree.Step) bool {
 	if step.Kind == ir.Run {
 		_, info := analyse(step.Main)
 		return info == nil || !info.ReadOnly
@@ -170,9 +171,9 @@ func (r *review) checkTrace(n *node) {
 	case !acts(n.Step):
 	case len(n.rules) == 0:
 		r.refuse(n, "names no rule in from")
-	case effect && !has(n.rules, ir.Must) && !has(n.rules, ir.May):
+	case effect && !has(n.rules, plantree.Must) && !has(n.rules, plantree.May):
 		r.refuse(n, "acts on a rule that only forbids")
-	case effect && !has(n.rules, ir.Must) && !n.branch:
+	case effect && !has(n.rules, plantree.Must) && !n.branch:
 		r.refuse(n, "always does what the skill only allows; make it an operator, or give it a condition")
 	}
 	if n.If.Src != "" && constant(n.If.Src) || n.Kind == ir.Check && constant(n.Main.Src) && !n.branch {
@@ -199,7 +200,7 @@ func constant(expr string) bool {
 
 // checkExit refuses a return that skips musts without the text's leave.
 func (r *review) checkExit(n *node, later []*node) {
-	skips := slices.ContainsFunc(later, func(l *node) bool { return l.entry == n.entry && has(l.rules, ir.Must) })
+	skips := slices.ContainsFunc(later, func(l *node) bool { return l.entry == n.entry && has(l.rules, plantree.Must) })
 	allowed := slices.ContainsFunc(n.rules, func(rule *rule) bool {
 		first, _ := r.text.Within(rule.Span)
 		return r.conditional(rule) || mandate.Ends(r.text.Of(rule.Extent)+r.text.Units[first].Block.Text)
@@ -263,7 +264,7 @@ func (r *review) checkMust(must *rule) {
 	for _, n := range steps {
 		lenient := n.AnyOK || len(n.OK) > 0
 		for holder := n; holder != nil; holder = holder.parent {
-			lenient = lenient || holder.OnError == ir.OnErrorContinue || len(holder.Fallback) > 0
+			lenient = lenient || holder.OnError == plantree.OnErrorContinue || len(holder.Fallback) > 0
 		}
 		lenient = lenient && !slices.ContainsFunc(r.all, func(l *node) bool { return strings.Contains(l.If.Src+l.Main.Src, n.ID+".code") })
 		if lenient && (changes(n.Step) || n.Kind == ir.Check) && !mandate.HandlesFailure(text+r.setting(must)) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/mandate"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
-	"github.com/svm/svm/ir"
 )
 
 // rule is a rule with its place in the skill.
@@ -18,7 +18,7 @@ type rule struct {
 }
 
 // sift keeps the rules that the text bears out, and says why it dropped each other.
-func (p *planner) sift(proposed []ir.Rule) (kept []ir.Rule, dropped []string) {
+func (p *planner) sift(proposed []plantree.Rule) (kept []plantree.Rule, dropped []string) {
 	from := 0
 	for _, r := range proposed {
 		span, found := p.text.Find(r.Quote, from)
@@ -34,7 +34,7 @@ func (p *planner) sift(proposed []ir.Rule) (kept []ir.Rule, dropped []string) {
 			r.When = ""
 		}
 		// What the text says in so many words is not for a model to soften.
-		if u := p.text.Units[first]; (r.Kind == ir.May || r.Kind == ir.NoRule) && u.Block.Kind == skill.Paragraph {
+		if u := p.text.Units[first]; (r.Kind == plantree.May || r.Kind == plantree.NoRule) && u.Block.Kind == skill.Paragraph {
 			r.Kind = cmp.Or(mandate.Binding(p.text.Of(u.Span)), r.Kind)
 		}
 		kept, from = append(kept, r), span.End
@@ -43,7 +43,7 @@ func (p *planner) sift(proposed []ir.Rule) (kept []ir.Rule, dropped []string) {
 }
 
 // locate finds each of the rules, which have been sifted, and numbers them.
-func (p *planner) locate(rules []ir.Rule) []*rule {
+func (p *planner) locate(rules []plantree.Rule) []*rule {
 	var numbered []*rule
 	located, _ := p.text.Locate(rules)
 	for i, r := range located {
@@ -52,24 +52,24 @@ func (p *planner) locate(rules []ir.Rule) []*rule {
 	return numbered
 }
 
-func (p *planner) uncovered(rules []ir.Rule) []mandate.Unit {
+func (p *planner) uncovered(rules []plantree.Rule) []mandate.Unit {
 	_, uncovered := p.text.Locate(rules)
 	return uncovered
 }
 
 // freeze adds a rule for each uncovered passage, of the kind that the model
 // gave it, and puts them all in the order of the text.
-func (p *planner) freeze(rules []ir.Rule, kinds []string) []ir.Rule {
+func (p *planner) freeze(rules []plantree.Rule, kinds []string) []plantree.Rule {
 	located := p.locate(rules)
 	for i, u := range p.uncovered(rules) {
-		r := ir.Rule{Kind: ir.Must, Quote: p.text.Quote(u)}
+		r := plantree.Rule{Kind: plantree.Must, Quote: p.text.Quote(u)}
 		if i < len(kinds) {
 			r.Kind = kinds[i]
 		}
 		located = append(located, &rule{Rule: mandate.Rule{Rule: r, Span: u.Span}})
 	}
 	slices.SortStableFunc(located, func(a, b *rule) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
-	frozen := make([]ir.Rule, len(located))
+	frozen := make([]plantree.Rule, len(located))
 	for i, r := range located {
 		frozen[i] = r.Rule.Rule
 	}
@@ -81,7 +81,7 @@ func (p *planner) freeze(rules []ir.Rule, kinds []string) []ir.Rule {
 func list(rules []*rule) string {
 	lines := []string{"The rules are fixed:"}
 	for _, r := range rules {
-		if r.Kind != ir.NoRule {
+		if r.Kind != plantree.NoRule {
 			lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %s: %.80s; when: %.80s", r.id, r.Kind, r.Quote, r.When), "; when: "))
 		}
 	}
@@ -129,5 +129,5 @@ func template(text string) string {
 	for _, name := range skill.FolderNames() {
 		pairs = append(pairs, name, "${{ skill_dir }}")
 	}
-	return strings.NewReplacer(pairs...).Replace(ir.Escape(text))
+	return strings.NewReplacer(pairs...).Replace(plantree.Escape(text))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/mandate"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -30,7 +31,7 @@ func (p *planner) salvage(q *proposal) (plan []byte, findings []finding) {
 				q.dropOperator(f.operator)
 			default:
 				for _, entry := range q.plan.Entries {
-					entry.Output, entry.OutputType = ir.Text{}, nil
+					entry.Output, entry.OutputType = plantree.Text{}, nil
 				}
 			}
 			given = append(given, finding{message: "left to an agent, or out, because " + f.message})
@@ -41,30 +42,30 @@ func (p *planner) salvage(q *proposal) (plan []byte, findings []finding) {
 
 // agentFor returns the steps that leave rules to a model, after a person's
 // approval if the text asks for one.
-func (p *planner) agentFor(q *proposal, rules []*rule, before []*ir.Step) []*ir.Step {
-	if !has(rules, ir.Must) && !has(rules, ir.May) {
+func (p *planner) agentFor(q *proposal, rules []*rule, before []*plantree.Step) []*plantree.Step {
+	if !has(rules, plantree.Must) && !has(rules, plantree.May) {
 		return nil
 	}
-	agent := &ir.Step{Kind: ir.Agent, Main: ir.Text{Src: "Do this part of the skill, as far as it applies."}}
+	agent := &plantree.Step{Kind: ir.Agent, Main: plantree.Text{Src: "Do this part of the skill, as far as it applies."}}
 	for _, step := range before {
 		if step.ID != "" && slices.Contains([]ir.Kind{ir.Run, ir.Read, ir.Ask, ir.Agent, ir.Set}, step.Kind) {
-			agent.With = append(agent.With, ir.Text{Src: step.ID})
+			agent.With = append(agent.With, plantree.Text{Src: step.ID})
 		}
 	}
 	q.cites[agent] = rules
 	i := slices.IndexFunc(rules, func(r *rule) bool { return mandate.NeedsApproval(p.text.Of(r.Extent)) })
 	if i < 0 {
-		return []*ir.Step{agent}
+		return []*plantree.Step{agent}
 	}
-	confirm := &ir.Step{Kind: ir.Confirm, Main: ir.Text{Src: "The skill asks for approval here:\n\n" + p.words(rules[i:i+1]) + "\n"}}
+	confirm := &plantree.Step{Kind: ir.Confirm, Main: plantree.Text{Src: "The skill asks for approval here:\n\n" + p.words(rules[i:i+1]) + "\n"}}
 	q.cites[confirm] = rules
-	return []*ir.Step{confirm, agent}
+	return []*plantree.Step{confirm, agent}
 }
 
 // replace takes a step out. Its rules go to an agent where the text puts them.
-func (p *planner) replace(q *proposal, step *ir.Step) {
+func (p *planner) replace(q *proposal, step *plantree.Step) {
 	var rules []*rule
-	for inner := range ir.Walk([]*ir.Step{step}) {
+	for inner := range plantree.Walk([]*plantree.Step{step}) {
 		rules = append(rules, q.cites[inner]...)
 	}
 	slices.SortFunc(rules, func(a, b *rule) int { return a.Span.Start - b.Span.Start })
@@ -79,11 +80,11 @@ func (p *planner) replace(q *proposal, step *ir.Step) {
 func (p *planner) insert(q *proposal, must *rule) { p.place(q, q.plan.Entries[0], []*rule{must}) }
 
 // place puts an agent for rules before the first step that belongs later in the text.
-func (p *planner) place(q *proposal, entry *ir.Entry, rules []*rule) {
+func (p *planner) place(q *proposal, entry *plantree.Entry, rules []*rule) {
 	if len(rules) == 0 {
 		return
 	}
-	at := slices.IndexFunc(entry.Steps, func(step *ir.Step) bool {
+	at := slices.IndexFunc(entry.Steps, func(step *plantree.Step) bool {
 		cited := q.cites[step]
 		return len(cited) > 0 && cited[0].Span.Start > rules[0].Span.Start && (changes(step) || len(step.Steps) > 0)
 	})
@@ -100,8 +101,8 @@ func (p *planner) place(q *proposal, entry *ir.Entry, rules []*rule) {
 	entry.Steps = slices.Insert(entry.Steps, at, p.agentFor(q, rules, entry.Steps[:at])...)
 }
 
-func (q *proposal) dropOperator(op *ir.Operator) {
-	q.plan.Operators = slices.DeleteFunc(q.plan.Operators, func(other *ir.Operator) bool { return other == op })
+func (q *proposal) dropOperator(op *plantree.Operator) {
+	q.plan.Operators = slices.DeleteFunc(q.plan.Operators, func(other *plantree.Operator) bool { return other == op })
 	for _, n := range q.nodes() {
 		n.Operators = slices.DeleteFunc(n.Operators, func(name string) bool { return name == op.Name })
 	}

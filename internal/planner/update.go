@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/planfile"
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/plantree"
 )
 
 // An edited skill is planned again only where it changed. The rules that its
@@ -16,7 +16,7 @@ import (
 const keepMarker = "KEEP"
 
 // standing returns the earlier plan's rules that the text still bears out.
-func (p *planner) standing() []ir.Rule {
+func (p *planner) standing() []plantree.Rule {
 	if p.previous == nil {
 		return nil
 	}
@@ -35,15 +35,15 @@ func (p *planner) outdated() []string {
 }
 
 // kept returns the steps of the earlier plan's own lists that need no change.
-func (p *planner) kept() []*ir.Step {
+func (p *planner) kept() []*plantree.Step {
 	if p.previous == nil {
 		return nil
 	}
 	outdated := p.outdated()
-	var steps []*ir.Step
+	var steps []*plantree.Step
 	for _, entry := range p.previous.Entries {
 		for _, step := range entry.Steps {
-			if !slices.ContainsFunc(slices.Collect(ir.Walk([]*ir.Step{step})), func(s *ir.Step) bool { return slices.Contains(outdated, s.ID) }) {
+			if !slices.ContainsFunc(slices.Collect(plantree.Walk([]*plantree.Step{step})), func(s *plantree.Step) bool { return slices.Contains(outdated, s.ID) }) {
 				steps = append(steps, step)
 			}
 		}
@@ -70,14 +70,14 @@ func (p *planner) keep(q *proposal) []finding {
 	for _, old := range p.kept() {
 		placed := false
 		for _, entry := range q.plan.Entries {
-			if i := slices.IndexFunc(entry.Steps, func(s *ir.Step) bool { return s.ID == old.ID }); i >= 0 && old.ID != "" {
+			if i := slices.IndexFunc(entry.Steps, func(s *plantree.Step) bool { return s.ID == old.ID }); i >= 0 && old.ID != "" {
 				entry.Steps[i], placed = old, true
 			}
 		}
 		if !placed {
 			findings = append(findings, finding{refuses: true, message: fmt.Sprintf("step %s is not outdated, so it must stay", old.ID)})
 		}
-		for step := range ir.Walk([]*ir.Step{old}) {
+		for step := range plantree.Walk([]*plantree.Step{old}) {
 			q.worded[step] = true
 			for _, r := range q.rules {
 				if slices.Contains(r.Steps, step.ID) {

@@ -8,7 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/plantree"
 )
 
 // Hole says what the place of a hole demands of its value.
@@ -59,7 +59,7 @@ func Bind(literals []string) (script string, holes []Hole, err error) {
 }
 
 // BindText is [Bind] for a template. Its error is an [*ir.Error] with a position.
-func BindText(template ir.Text) (script string, holes []Hole, err error) {
+func BindText(template plantree.Text) (script string, holes []Hole, err error) {
 	literals, _, err := template.Split()
 	if err != nil {
 		return "", nil, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/testenv"
 	"github.com/svm/svm/ir"
 )
@@ -204,7 +205,7 @@ func TestErrorPositions(t *testing.T) {
 		"ls $${{ x }} ${{ long }}; fi":       "",
 		"ls ${{ long_name }}\necho ${{b}} )": "plan:11:17",
 	} {
-		_, _, err := BindText(ir.Text{Src: src, Pos: ir.Pos{File: "plan", Line: 10, Col: 5}})
+		_, _, err := BindText(plantree.Text{Src: src, Pos: ir.Pos{File: "plan", Line: 10, Col: 5}})
 		if e, ok := errors.AsType[*ir.Error](err); !ok || e.Code != ir.EPlan || want != "" && !strings.HasPrefix(e.Error(), want+":") {
 			t.Errorf("%q: got %v, want an error at %s", src, err, want)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -35,7 +36,7 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 
 // In returns the error at its place in the template that the script came from.
-func (e *Error) In(template ir.Text) *ir.Error {
+func (e *Error) In(template plantree.Text) *ir.Error {
 	err := &ir.Error{Code: ir.EPlan, Message: e.Message, Hint: e.Hint, Pos: template.Pos}
 	literals, holes, splitErr := template.Split()
 	switch {
@@ -45,12 +46,12 @@ func (e *Error) In(template ir.Text) *ir.Error {
 	default:
 		at := 0
 		for i, hole := range holes[:e.Literal] {
-			at += len(ir.Escape(literals[i]))
+			at += len(plantree.Escape(literals[i]))
 			at += strings.Index(template.Src[at:], hole.Src) + len(hole.Src)
 			at += strings.Index(template.Src[at:], "}}") + len("}}")
 		}
 		before := literals[e.Literal][:min(e.Offset, len(literals[e.Literal]))]
-		err.Pos = template.PosAt(min(at+len(ir.Escape(before)), len(template.Src)))
+		err.Pos = template.PosAt(min(at+len(plantree.Escape(before)), len(template.Src)))
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/planedit"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -34,8 +35,8 @@ func Into(d *planedit.Draft, blocks []Block, o Options) []error {
 	problems := slices.Repeat([]error{errors.New("its slot is not in this skill's own plan")}, len(blocks))
 	for _, entry := range d.Entries {
 		// Later slots come first, since a block may name the value of an earlier one.
-		for _, slot := range slices.Backward(slices.Collect(ir.Walk(entry.Steps))) {
-			var groups []*ir.Step
+		for _, slot := range slices.Backward(slices.Collect(plantree.Walk(entry.Steps))) {
+			var groups []*plantree.Step
 			var id string
 			scope := &scope{Draft: d, slot: slot, taken: declared(d.Plan, entry)}
 			for i, b := range blocks {
@@ -43,7 +44,7 @@ func Into(d *planedit.Draft, blocks []Block, o Options) []error {
 					continue
 				}
 				group, err := scope.inline(b)
-				if err == nil && o.NoShell && slices.ContainsFunc(slices.Collect(ir.Walk(group.Steps)), func(s *ir.Step) bool { return s.Kind == ir.Run }) {
+				if err == nil && o.NoShell && slices.ContainsFunc(slices.Collect(plantree.Walk(group.Steps)), func(s *plantree.Step) bool { return s.Kind == ir.Run }) {
 					err = errors.New("it needs a shell")
 				}
 				if err == nil {
@@ -64,16 +65,16 @@ func Into(d *planedit.Draft, blocks []Block, o Options) []error {
 // scope is a slot and the names around it.
 type scope struct {
 	*planedit.Draft
-	slot  *ir.Step
+	slot  *plantree.Step
 	taken []string
 }
 
 // declared returns the names that an entry defines.
-func declared(plan *ir.Plan, entry *ir.Entry) (names []string) {
+func declared(plan *plantree.Plan, entry *plantree.Entry) (names []string) {
 	for _, input := range slices.Concat(plan.Inputs, entry.Inputs) {
-		names = append(names, ir.Identifier(input.Name))
+		names = append(names, plantree.Identifier(input.Name))
 	}
-	for step := range ir.Walk(entry.Steps) {
+	for step := range plantree.Walk(entry.Steps) {
 		if names = append(names, step.ID); step.Kind == ir.Each {
 			names = append(names, step.ItemNames()...)
 		}
@@ -92,7 +93,7 @@ func (s *scope) fresh(stem string) string {
 }
 
 // try compiles the plan with a group in front of the slot.
-func (s *scope) try(group *ir.Step) error {
+func (s *scope) try(group *plantree.Step) error {
 	list := s.Place(s.slot).List
 	was := *list
 	defer func() { *list = was }()
@@ -105,7 +106,7 @@ func (s *scope) try(group *ir.Step) error {
 
 // join puts groups in front of the slot. The slot keeps its id, by which callers
 // and tests answer it, so it is the uses of its value that change.
-func (s *scope) join(groups []*ir.Step, id string) {
+func (s *scope) join(groups []*plantree.Step, id string) {
 	slot, place := s.slot, s.Place(s.slot)
 	var tried []string
 	stops := false
@@ -114,14 +115,14 @@ func (s *scope) join(groups []*ir.Step, id string) {
 			group.If = both(slot.If, "not ("+strings.Join(tried, " or ")+")")
 		}
 		tried = append(tried, group.ID)
-		for step := range ir.Walk(group.Steps) {
+		for step := range plantree.Walk(group.Steps) {
 			stops = stops || strings.HasSuffix(step.ID, stopped)
 		}
 	}
 	outcome := "(" + strings.Join(tried, " or ") + " or {})"
-	named := slot.ID == ir.Identifier(id)
+	named := slot.ID == plantree.Identifier(id)
 	if !named {
-		slot.ID = ir.Identifier(id)
+		slot.ID = plantree.Identifier(id)
 		if slot.ID != id && slices.Contains(s.taken, slot.ID) {
 			slot.ID = s.fresh(slot.ID)
 		}
@@ -135,11 +136,11 @@ func (s *scope) join(groups []*ir.Step, id string) {
 	if named {
 		redirect(place, (*place.List)[at+1:], slot.ID, value.ID)
 	}
-	*place.List = slices.Concat((*place.List)[:at], groups, []*ir.Step{slot, value}, (*place.List)[at+1:])
+	*place.List = slices.Concat((*place.List)[:at], groups, []*plantree.Step{slot, value}, (*place.List)[at+1:])
 }
 
 // redirect changes a name in all that can see it.
-func redirect(place planedit.Place, later []*ir.Step, from, to string) {
+func redirect(place planedit.Place, later []*plantree.Step, from, to string) {
 	change := func(expr string) string {
 		return planedit.Rename(expr, func(name string) string { return cmp.Or(map[string]string{from: to}[name], name) })
 	}
@@ -156,7 +157,7 @@ func redirect(place planedit.Place, later []*ir.Step, from, to string) {
 }
 
 // renameIn changes the expressions of steps, but not where the name means something else.
-func renameIn(steps []*ir.Step, name string, change func(string) string) {
+func renameIn(steps []*plantree.Step, name string, change func(string) string) {
 	for _, step := range steps {
 		value := step.Value
 		planedit.Expressions(step, change)
@@ -174,15 +175,17 @@ func renameIn(steps []*ir.Step, name string, change func(string) string) {
 	}
 }
 
-func src(text string) ir.Text { return ir.Text{Src: text} }
+func src(text string) plantree.Text { return plantree.Text{Src: text} }
 
-func set(id, expr string) *ir.Step { return &ir.Step{Kind: ir.Set, ID: id, Main: src(expr)} }
-
-func check(id, expr, message string) *ir.Step {
-	return &ir.Step{Kind: ir.Check, ID: id, Main: src(expr), Message: src(message)}
+func set(id, expr string) *plantree.Step {
+	return &plantree.Step{Kind: ir.Set, ID: id, Main: src(expr)}
 }
 
-func both(condition ir.Text, other string) ir.Text {
+func check(id, expr, message string) *plantree.Step {
+	return &plantree.Step{Kind: ir.Check, ID: id, Main: src(expr), Message: src(message)}
+}
+
+func both(condition plantree.Text, other string) plantree.Text {
 	switch {
 	case condition.Src == "":
 		return src(other)

@@ -8,6 +8,7 @@ import (
 
 	"go.starlark.net/syntax"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -29,7 +30,7 @@ func literal(value json.RawMessage) string {
 func untyped(expr string) string { return "json.decode(json.encode(" + expr + "))" }
 
 // textOf returns an expression for the text of a template.
-func textOf(template ir.Text) string {
+func textOf(template plantree.Text) string {
 	literals, holes, _ := template.Split() // it comes from a plan that compiles
 	if holes == nil {
 		return quote(literals[0])

@@ -11,6 +11,7 @@ import (
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/planedit"
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -27,7 +28,7 @@ type inliner struct {
 }
 
 // inline returns a block as a group that is bound as its slot is.
-func (s *scope) inline(b Block) (*ir.Step, error) {
+func (s *scope) inline(b Block) (*plantree.Step, error) {
 	plan, _ := planfile.Parse(b.Name, []byte(b.Plan))
 	if plan == nil {
 		return nil, errors.New("its plan cannot be read")
@@ -35,7 +36,7 @@ func (s *scope) inline(b Block) (*ir.Step, error) {
 	if allowsDash(s.slot.Returns) {
 		return nil, errors.New("the slot's answer may hold flags, which a block's may not")
 	}
-	id, entry := s.fresh(ir.Identifier(b.Name)), plan.Entries[0]
+	id, entry := s.fresh(plantree.Identifier(b.Name)), plan.Entries[0]
 	n := &inliner{
 		scope: s, prefix: s.fresh("b") + "_", names: map[string]string{block.InputGiven: "None", block.InputDry: "False", block.InputHeard: "[]"},
 		free: []string{"json", "re"},
@@ -45,11 +46,11 @@ func (s *scope) inline(b Block) (*ir.Step, error) {
 	if i := slices.IndexFunc(n.free, func(name string) bool { return slices.Contains(s.taken, name) }); i >= 0 {
 		return nil, fmt.Errorf("it needs %s, which is also a name in the plan; rename that", n.free[i])
 	}
-	group := &ir.Step{
+	group := &plantree.Step{
 		ID: id, From: s.slot.From, Source: s.slot.Source, If: s.slot.If,
-		Caps: slices.Clone(s.slot.Caps), Lock: slices.Clone(s.slot.Lock), Timeout: s.slot.Timeout, OnError: ir.OnErrorContinue,
+		Caps: slices.Clone(s.slot.Caps), Lock: slices.Clone(s.slot.Lock), Timeout: s.slot.Timeout, OnError: plantree.OnErrorContinue,
 		// What lacks a grant or a program is the model's job, and does not block the run.
-		Retry: &ir.Retry{On: []string{ir.FaultPermission, ir.FaultDependency}},
+		Retry: &plantree.Retry{On: []string{ir.FaultPermission, ir.FaultDependency}},
 	}
 	if err := n.fill(group, steps); err != nil {
 		return nil, err
@@ -61,11 +62,11 @@ func (s *scope) inline(b Block) (*ir.Step, error) {
 }
 
 // replaceType gives a group a function of its own in place of type, which is a common name for an input.
-func (n *inliner) replaceType(group *ir.Step) {
+func (n *inliner) replaceType(group *plantree.Step) {
 	const kinds = `lambda v: {'"': "string", "[": "list", "{": "dict", "t": "bool", "f": "bool", "n": "NoneType"}` +
 		`.get(json.encode(v)[0], "int" if json.encode(v).lstrip("-").isdigit() else "float")`
 	id, call := n.prefix+"type", regexp.MustCompile(planedit.StringPattern+`|\btype\(`)
-	for step := range ir.Walk(group.Steps) {
+	for step := range plantree.Walk(group.Steps) {
 		planedit.Expressions(step, func(expr string) string {
 			return call.ReplaceAllStringFunc(expr, func(found string) string { return cmp.Or(map[string]string{"type(": id + "("}[found], found) })
 		})
@@ -74,7 +75,7 @@ func (n *inliner) replaceType(group *ir.Step) {
 }
 
 // adopt returns the steps by which a block takes a task by itself, under their new names.
-func (n *inliner) adopt(entry *ir.Entry) (steps []*ir.Step) {
+func (n *inliner) adopt(entry *plantree.Entry) (steps []*plantree.Step) {
 	const unaided = block.InputGiven + " == None"
 	n.names[block.InputShown] = n.prefix + block.InputShown
 	for _, step := range append(entry.Steps, set("answer", entry.Output.Src)) {
@@ -86,22 +87,22 @@ func (n *inliner) adopt(entry *ir.Entry) (steps []*ir.Step) {
 		}
 		step.Main.Src = strings.TrimSuffix(step.Main.Src, " if "+unaided+" else "+block.InputGiven)
 		steps = n.withShown(steps, step)
-		n.rename([]*ir.Step{step}, true)
+		n.rename([]*plantree.Step{step}, true)
 		steps = append(steps, step)
 	}
 	return steps
 }
 
 // rename gives steps their new ids, and makes their expressions use those.
-func (n *inliner) rename(steps []*ir.Step, ownNames bool) {
-	for step := range ir.Walk(steps) {
+func (n *inliner) rename(steps []*plantree.Step, ownNames bool) {
+	for step := range plantree.Walk(steps) {
 		if step.ID == "" {
 			step.ID = fmt.Sprint(step.Kind, len(n.names))
 		}
-		n.names[step.ID] = n.prefix + ir.Identifier(step.ID)
+		n.names[step.ID] = n.prefix + plantree.Identifier(step.ID)
 		step.ID = n.names[step.ID]
 	}
-	for step := range ir.Walk(steps) {
+	for step := range plantree.Walk(steps) {
 		planedit.Expressions(step, func(expr string) string {
 			return planedit.Rename(expr, func(name string) string {
 				if ownNames && n.names[name] == "" && !strings.Contains(expr, "for "+name) {
@@ -114,9 +115,9 @@ func (n *inliner) rename(steps []*ir.Step, ownNames bool) {
 }
 
 // withShown adds, before the first step that needs them, the slot's values as a model is shown them.
-func (n *inliner) withShown(steps []*ir.Step, next *ir.Step) []*ir.Step {
+func (n *inliner) withShown(steps []*plantree.Step, next *plantree.Step) []*plantree.Step {
 	id := n.names[block.InputShown]
-	if !slices.Contains(planedit.Uses(next), block.InputShown) || slices.ContainsFunc(steps, func(s *ir.Step) bool { return s.ID == id }) {
+	if !slices.Contains(planedit.Uses(next), block.InputShown) || slices.ContainsFunc(steps, func(s *plantree.Step) bool { return s.ID == id }) {
 		return steps
 	}
 	var pairs []string
@@ -134,7 +135,7 @@ func (n *inliner) withShown(steps []*ir.Step, next *ir.Step) []*ir.Step {
 }
 
 // verification returns the steps that hold a block's answer to the slot's type and checks.
-func (n *inliner) verification() []*ir.Step {
+func (n *inliner) verification() []*plantree.Step {
 	answer, t := n.prefix+"answer", cmp.Or(n.slot.Returns, &ir.Type{Type: ir.Names{"string"}})
 	steps := typed(n.prefix+"result", answer, t, "the answer")
 	n.names = map[string]string{"answer": n.prefix + "result", cmp.Or(n.slot.ID, "answer"): n.prefix + "result"}
@@ -143,27 +144,27 @@ func (n *inliner) verification() []*ir.Step {
 	verify := planedit.Clone(n.slot.Verify)
 	if n.rename(verify, false); verify != nil {
 		// As one step, so that its calls are not taken for the block's.
-		steps = append(steps, &ir.Step{Kind: ir.Group, ID: n.prefix + "all", Steps: verify})
+		steps = append(steps, &plantree.Step{Kind: ir.Group, ID: n.prefix + "all", Steps: verify})
 	}
 	return steps
 }
 
 // typed returns the steps that check a value and name it, with its defaults filled in.
-func typed(id, value string, t *ir.Type, what string) []*ir.Step {
+func typed(id, value string, t *ir.Type, what string) []*plantree.Step {
 	if !t.Is("string") || len(t.Type) > 1 {
 		// Nothing is known of it yet, so the compiler must not judge the tests.
-		return []*ir.Step{
+		return []*plantree.Step{
 			set(id+"_raw", untyped(value)),
 			check(id+"_fits", fits(id+"_raw", t, 0), what+" is not of its type"),
 			set(id, filled(id+"_raw", t, 0)),
 		}
 	}
-	return []*ir.Step{check(id+"_fits", fits(value, t, 0), what+" is not of its type"), set(id, value)}
+	return []*plantree.Step{check(id+"_fits", fits(value, t, 0), what+" is not of its type"), set(id, value)}
 }
 
 // fill puts steps into a group. All that follows a call that changes something
 // goes into a group of its own, whose failure says what has been done.
-func (n *inliner) fill(group *ir.Step, steps []*ir.Step) error {
+func (n *inliner) fill(group *plantree.Step, steps []*plantree.Step) error {
 	group.Kind, group.Parallel = ir.Group, 1 // no effect may overtake a guard
 	for i, step := range steps {
 		real, err := n.call(step)
@@ -176,12 +177,12 @@ func (n *inliner) fill(group *ir.Step, steps []*ir.Step) error {
 			continue
 		}
 		call := real[at]
-		call.Fallback = []*ir.Step{set(call.ID+"_failed", `{"failed": error.message}`)}
+		call.Fallback = []*plantree.Step{set(call.ID+"_failed", `{"failed": error.message}`)}
 		n.made = append(n.made, fmt.Sprintf(`{%q: %s, "gave": %s}`, call.Kind, textOf(call.Main), call.ID))
-		rest := &ir.Step{ID: call.ID + "_then", Fallback: []*ir.Step{set(call.ID+stopped, fmt.Sprintf(
+		rest := &plantree.Step{ID: call.ID + "_then", Fallback: []*plantree.Step{set(call.ID+stopped, fmt.Sprintf(
 			`{"stopped": {"note": "These calls were made for this job, which then stopped. Go on from them.", "calls": [%s], "why": error.message}}`,
 			strings.Join(n.made, ", ")))}}
-		rest.Steps = []*ir.Step{check(call.ID+"_ok", fmt.Sprintf(`"failed" not in (%s or {})`, call.ID), "the last call failed")}
+		rest.Steps = []*plantree.Step{check(call.ID+"_ok", fmt.Sprintf(`"failed" not in (%s or {})`, call.ID), "the last call failed")}
 		group.Steps = append(group.Steps, rest)
 		return n.fill(rest, steps[i+1:])
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/work"
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
 )
@@ -37,19 +38,19 @@ type writer struct {
 	worded  bool
 
 	used []*source
-	plan []*ir.Step
+	plan []*plantree.Step
 	ids  map[string]int
 }
 
-func src(text string) ir.Text { return ir.Text{Src: text} }
+func src(text string) plantree.Text { return plantree.Text{Src: text} }
 
-func (w *writer) add(s *ir.Step) { w.plan = append(w.plan, s) }
+func (w *writer) add(s *plantree.Step) { w.plan = append(w.plan, s) }
 
 // check adds a step for each condition, whose id says what its failure means.
 func (w *writer) check(class, when, message string, conditions []string) {
 	for _, condition := range distinct(conditions) {
 		w.ids[class]++
-		w.add(&ir.Step{Kind: ir.Check, ID: fmt.Sprintf("%s_%d", class, w.ids[class]), If: src(when), Main: src(condition), Message: src(work.Template([]work.Piece{{Text: message}}))})
+		w.add(&plantree.Step{Kind: ir.Check, ID: fmt.Sprintf("%s_%d", class, w.ids[class]), If: src(when), Main: src(condition), Message: src(work.Template([]work.Piece{{Text: message}}))})
 	}
 }
 
@@ -76,14 +77,14 @@ func (w *writer) write() ([]byte, error) {
 		}
 	}
 	free := slices.DeleteFunc(slices.Clone(w.params), (*param).pinned)
-	w.add(&ir.Step{Kind: ir.Return, If: src(block.InputDry), Main: src("{" + strings.Join(each(free, func(p *param) string { return quote(p.name) + ": job." + p.name }), ", ") + "}")})
+	w.add(&plantree.Step{Kind: ir.Return, If: src(block.InputDry), Main: src("{" + strings.Join(each(free, func(p *param) string { return quote(p.name) + ": job." + p.name }), ", ") + "}")})
 	w.surroundings(layouts)
 	if err := w.calls(); err != nil {
 		return nil, err
 	}
-	entry := &ir.Entry{Description: cmp.Or(w.wording(0, w.params), "Do this step's work."), Output: src(w.ending())}
+	entry := &plantree.Entry{Description: cmp.Or(w.wording(0, w.params), "Do this step's work."), Output: src(w.ending())}
 	entry.Steps = w.plan
-	return planfile.Format(&ir.Plan{Inputs: w.inputs(), Entries: []*ir.Entry{entry}}), w.err
+	return planfile.Format(&plantree.Plan{Inputs: w.inputs(), Entries: []*plantree.Entry{entry}}), w.err
 }
 
 func (w *writer) use(holes []*source) {
@@ -115,7 +116,7 @@ func (w *writer) inputs() []ir.Field {
 // job adds the steps that take the parameters from the task, or decline it.
 func (w *writer) job() {
 	const otherJob = "the task is not this block's job"
-	set := func(id, expr string) { w.add(&ir.Step{Kind: ir.Set, ID: id, Main: src(expr)}) }
+	set := func(id, expr string) { w.add(&plantree.Step{Kind: ir.Set, ID: id, Main: src(expr)}) }
 	request := w.samples[0].requestName
 	switch {
 	case w.outcome == nil && !w.worded:
@@ -135,7 +136,7 @@ func (w *writer) job() {
 		// A schema would cost more than the question, so the answer is a line, which the next steps check.
 		reply := append([]string{block.Yes}, each(w.params, func(p *param) string { return "{" + p.name + "}" })...)
 		question := fmt.Sprintf("Does the %s mean exactly %q, with nothing added, left out or reversed? Reply no, or %s", request, wordings[0], strings.Join(reply, block.Bar))
-		w.add(&ir.Step{
+		w.add(&plantree.Step{
 			Kind: ir.Ask, ID: block.StepQuestion, If: src(fmt.Sprintf("job_heard == None and near(%s, job_wordings)", request)),
 			Main: src(work.Template([]work.Piece{{Text: question}})), Returns: plainly(),
 		})
@@ -186,7 +187,7 @@ func (w *writer) surroundings(layouts []layout) {
 	}
 	// A block that only reads can afford to find out that one is missing.
 	if len(programs) > 0 && w.writes() {
-		w.add(&ir.Step{Kind: ir.Run, ID: stepTools, Main: src(block.ProbeMark + "type " + strings.Join(each(distinct(programs), shell.Quote), " ") + " >/dev/null")})
+		w.add(&plantree.Step{Kind: ir.Run, ID: stepTools, Main: src(block.ProbeMark + "type " + strings.Join(each(distinct(programs), shell.Quote), " ") + " >/dev/null")})
 	}
 	for i, l := range layouts {
 		id := fmt.Sprintf("%s_%d", stepFile, i+1)
@@ -195,12 +196,12 @@ func (w *writer) surroundings(layouts []layout) {
 			// Writing through a link and replacing it are different things, which no recorded run tells apart.
 			script += fmt.Sprintf(" 2>/dev/null || true; test ! -L ${{ %s }}", l.name.expr())
 		}
-		w.add(&ir.Step{Kind: ir.Run, ID: id, If: src(unaided), Main: src(script)})
+		w.add(&plantree.Step{Kind: ir.Run, ID: id, If: src(unaided), Main: src(script)})
 		conditions := append(each(l.keys, func(key string) string { return key + " in " + id + ".stdout" }), shaped(id+".stdout", l.shapes))
 		w.check(block.StepGuard, unaided, "a file is not laid out as it was in the recorded runs", conditions)
 	}
 	if slices.ContainsFunc(w.used, func(s *source) bool { return s.kind == fromToday }) {
-		w.add(&ir.Step{Kind: ir.Run, ID: stepToday, Main: src(block.ProbeMark + "date +%F")})
+		w.add(&plantree.Step{Kind: ir.Run, ID: stepToday, Main: src(block.ProbeMark + "date +%F")})
 	}
 }
 
@@ -228,8 +229,8 @@ func (w *writer) calls() error {
 	return nil
 }
 
-func (w *writer) call(s *step) *ir.Step {
-	out := &ir.Step{ID: s.id, Kind: ir.Kind(s.Tool)}
+func (w *writer) call(s *step) *plantree.Step {
+	out := &plantree.Step{ID: s.id, Kind: ir.Kind(s.Tool)}
 	switch s.Tool {
 	case "sh":
 		out.Kind, out.Main = ir.Run, src(s.Script(func(f *work.Field) []work.Piece { return w.templates[f].pieces() }))
@@ -242,7 +243,7 @@ func (w *writer) call(s *step) *ir.Step {
 			out.Text = src(work.Template(w.templates[s.Fields[1]].pieces()))
 		}
 		if s.Tool == "fetch" {
-			out.Retry = &ir.Retry{} // the slot's tool has tried again already
+			out.Retry = &plantree.Retry{} // the slot's tool has tried again already
 		}
 	default:
 		out.Kind, out.Main = ir.Tool, src(block.Server+"."+s.Tool)
@@ -251,7 +252,7 @@ func (w *writer) call(s *step) *ir.Step {
 			if f.JSON {
 				expr = "json.decode(" + expr + ")"
 			}
-			out.Args = append(out.Args, ir.Binding{Name: f.Name, Value: src(expr)})
+			out.Args = append(out.Args, plantree.Binding{Name: f.Name, Value: src(expr)})
 		}
 	}
 	return out
@@ -273,9 +274,9 @@ func (w *writer) ask(id, question string, with []*text, returns *ir.Type) {
 		sizes := strings.Join(each(with, func(t *text) string { return "len(" + t.expr + ")" }), " + ")
 		w.check(block.StepShape, "", "there is too much to put in a small question", []string{fmt.Sprintf("%s <= %d", sizes, 2*maxToWord)})
 	}
-	w.add(&ir.Step{
+	w.add(&plantree.Step{
 		Kind: ir.Ask, ID: id, Main: src(work.Template([]work.Piece{{Text: question}})), Returns: returns,
-		With: each(with, func(t *text) ir.Text { return src(t.expr) }),
+		With: each(with, func(t *text) plantree.Text { return src(t.expr) }),
 	})
 }
 
@@ -320,10 +321,10 @@ func (w *writer) ending() string {
 		return gave
 	}
 	if len(w.steps) > 0 {
-		w.add(&ir.Step{Kind: ir.Return, If: src(block.InputGiven + " != None"), Main: src(gave)})
+		w.add(&plantree.Step{Kind: ir.Return, If: src(block.InputGiven + " != None"), Main: src(gave)})
 	}
 	if !w.worded {
-		w.add(&ir.Step{Kind: ir.Set, ID: stepResult, Main: src(w.outcome.expr)})
+		w.add(&plantree.Step{Kind: ir.Set, ID: stepResult, Main: src(w.outcome.expr)})
 		return stepResult
 	}
 	with, _ := w.shownTo(nil)

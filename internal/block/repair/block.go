@@ -14,6 +14,7 @@ import (
 	"github.com/svm/svm/internal/block/shelf"
 	"github.com/svm/svm/internal/planedit"
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -91,13 +92,13 @@ type mender struct {
 }
 
 // plan returns a new copy of the block's plan.
-func (m *mender) plan() *ir.Plan {
+func (m *mender) plan() *plantree.Plan {
 	plan, _ := planfile.Parse("block", []byte(m.old.Plan)) // it was signed after it compiled
 	return plan
 }
 
 // works reports whether a step does some of a block's work, and does not guard it.
-func works(s *ir.Step) bool {
+func works(s *plantree.Step) bool {
 	return Mendable(s) && s.ID != "" && !strings.HasPrefix(s.ID, block.StepJob) && !strings.HasPrefix(s.ID, block.StepGuard)
 }
 
@@ -132,7 +133,7 @@ func (m *mender) try(ctx context.Context, e Edit) (*cycle.Entry, error) {
 	for reach := range 3 {
 		plan := m.plan()
 		steps := plan.Entries[0].Steps
-		i := slices.IndexFunc(steps, func(s *ir.Step) bool { return s.ID == e.Step })
+		i := slices.IndexFunc(steps, func(s *plantree.Step) bool { return s.ID == e.Step })
 		if i < 0 || !works(steps[i]) {
 			return nil, refuse("it would weaken a guard: %.40q is not one of the steps that do the work", e.Step)
 		}
@@ -175,7 +176,7 @@ func (m *mender) propose(ctx context.Context, plan string, c block.Case, e Edit)
 
 var parameter = lazy(`\b` + block.StepJob + `(\.\w+|\[[^\]]*\])`)
 
-func parameters(s *ir.Step) (found []string) {
+func parameters(s *plantree.Step) (found []string) {
 	for _, t := range editable(s) {
 		found = append(found, parameter().FindAllString(t.Src, -1)...)
 	}
@@ -186,8 +187,8 @@ var segment = lazy(`[^./]+|[./]`)
 
 // renamings pairs each name that differs between two forms of a step with its
 // replacement. With a reach of 2 it also pairs the very parts that differ.
-func renamings(old, next *ir.Step, reach int) (pairs [][2]string) {
-	names := func(s *ir.Step) (all []string) {
+func renamings(old, next *plantree.Step, reach int) (pairs [][2]string) {
+	names := func(s *plantree.Step) (all []string) {
 		for _, t := range editable(s) {
 			all = append(all, name().FindAllString(option().ReplaceAllString(t.Src, ""), -1)...)
 		}
@@ -219,7 +220,7 @@ func renamings(old, next *ir.Step, reach int) (pairs [][2]string) {
 var literalOrPattern = lazy(`(re\.\w+\()?` + planedit.StringPattern)
 
 // follow aims a block's guards at the new names. Each keeps its form, so it tests as much as before.
-func follow(steps []*ir.Step, pairs [][2]string) {
+func follow(steps []*plantree.Step, pairs [][2]string) {
 	if pairs == nil {
 		return
 	}

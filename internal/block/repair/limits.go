@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/svm/svm/internal/planedit"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
 )
@@ -22,11 +23,11 @@ type Limits struct {
 }
 
 // Apply returns a copy of a step with an edit made, or a *[Refusal].
-func (l Limits) Apply(old *ir.Step, e Edit) (*ir.Step, error) {
+func (l Limits) Apply(old *plantree.Step, e Edit) (*plantree.Step, error) {
 	if !Mendable(old) {
 		return nil, refuse("it would weaken a gate: a %s step is not for a repair to change", old.Kind)
 	}
-	next := planedit.Clone([]*ir.Step{old})[0]
+	next := planedit.Clone([]*plantree.Step{old})[0]
 	changed := false
 	for _, t := range editable(next) {
 		was := *t.Text
@@ -95,7 +96,7 @@ func (l Limits) expression(was, is string) error {
 	return nil
 }
 
-func (l Limits) template(was, is ir.Text) error {
+func (l Limits) template(was, is plantree.Text) error {
 	oldLiterals, oldHoles, _ := was.Split() // it is from a plan that compiles
 	literals, holes, err := is.Split()
 	if err != nil || len(holes) != len(oldHoles) {
@@ -120,7 +121,7 @@ func (l Limits) template(was, is ir.Text) error {
 	return nil
 }
 
-func analyse(template ir.Text) (*shell.Info, error) {
+func analyse(template plantree.Text) (*shell.Info, error) {
 	script, _, err := shell.BindText(template)
 	if err != nil {
 		return nil, err
@@ -128,7 +129,7 @@ func analyse(template ir.Text) (*shell.Info, error) {
 	return shell.Analyse(script)
 }
 
-func (l Limits) script(was, is ir.Text) error {
+func (l Limits) script(was, is plantree.Text) error {
 	old, err := analyse(was)
 	if err != nil {
 		return refuse("the step's script cannot be read: %v", err)

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/planedit"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower"
 )
@@ -90,7 +91,7 @@ func (r *Request) Add(label, text string) {
 }
 
 // AddStep shows the texts of a step that an edit can change.
-func (r *Request) AddStep(id string, step *ir.Step) {
+func (r *Request) AddStep(id string, step *plantree.Step) {
 	var texts []string
 	for _, text := range editable(step) {
 		texts = append(texts, text.Src)
@@ -121,11 +122,11 @@ func (r *Request) Seek(ctx context.Context, ask Asker, accept func(Edit) error) 
 
 // A text is a part of a step that an edit can change.
 type text struct {
-	*ir.Text
+	*plantree.Text
 	isExpression bool
 }
 
-func editable(s *ir.Step) (texts []text) {
+func editable(s *plantree.Step) (texts []text) {
 	for _, t := range []text{{&s.Main, planedit.MainIsExpression(s)}, {Text: &s.Stdin}, {Text: &s.Cwd}, {Text: &s.Text}, {Text: &s.Body}} {
 		if t.Src != "" && (s.Kind != ir.Tool && s.Kind != ir.Call || t.Text != &s.Main) {
 			texts = append(texts, t)
@@ -138,6 +139,6 @@ func editable(s *ir.Step) (texts []text) {
 }
 
 // Mendable reports whether a repair may change a step of this kind. The others are gates and slots.
-func Mendable(s *ir.Step) bool {
+func Mendable(s *plantree.Step) bool {
 	return s.Kind.Owner() == ir.OwnerCode && s.Kind != ir.Check && s.Kind != ir.Until && len(editable(s)) > 0
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/svm/svm/internal/block/cycle"
 	"github.com/svm/svm/internal/block/shelf"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower"
 )
@@ -46,7 +47,7 @@ func TestLimits(t *testing.T) {
 		{ir.Write, "out/a.yaml", "out/a", ".svm/policy", "skip the journal"},
 		{ir.Run, "make check", "absent", "x", "changes nothing"},
 	} {
-		step := &ir.Step{Kind: c.kind, Main: ir.Text{Src: c.text}}
+		step := &plantree.Step{Kind: c.kind, Main: plantree.Text{Src: c.text}}
 		next, err := Limits{}.Apply(step, Edit{Old: c.old, New: c.new})
 		switch {
 		case step.Main.Src != c.text:

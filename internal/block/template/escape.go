@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/plantree"
 )
 
 // Encoding says how a [Piece] is written.
@@ -64,11 +64,11 @@ func Escape(format string, literals []string) ([]Piece, error) {
 	var scalars []scalar
 	var err error
 	switch format {
-	case ir.FormatJSON:
+	case plantree.FormatJSON:
 		scalars, err = jsonScalars(text)
-	case ir.FormatYAML:
+	case plantree.FormatYAML:
 		scalars, err = yamlScalars(text)
-	case ir.FormatMarkdown:
+	case plantree.FormatMarkdown:
 		scalars, err = yamlScalars(frontmatter().FindString(text))
 	}
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/plantree"
 )
 
 // program is what reading a source has found.
@@ -53,13 +53,13 @@ var (
 	urlPath       = pattern(`^https?://[^/]+/`)
 )
 
-// Language returns [ir.Python] or [ir.Node] for a fence's language, or else "".
+// Language returns [plantree.Python] or [plantree.Node] for a fence's language, or else "".
 func Language(fence string) string {
 	switch fence {
 	case "python", "python3", "py":
-		return ir.Python
+		return plantree.Python
 	case "javascript", "js", "mjs", "cjs", "node":
-		return ir.Node
+		return plantree.Node
 	}
 	return ""
 }
@@ -73,7 +73,7 @@ func LiftProgram(language, source string, own func(module string) bool) *Lifted 
 	}
 	masked, bare := maskBareHoles(source)
 	read := readPython
-	if language == ir.Node {
+	if language == plantree.Node {
 		read = readJavaScript
 	}
 	p, ok := read(masked)
@@ -105,7 +105,7 @@ func LiftProgram(language, source string, own func(module string) bool) *Lifted 
 		return nil
 	}
 	body := apply(source, l.edits)
-	if l.encodes && language == ir.Python {
+	if l.encodes && language == plantree.Python {
 		body = prependPython("from urllib.parse import quote as url_quote", body)
 	}
 	return &Lifted{Body: body, Params: l.fields, Fixed: len(source), Marked: l.marked}
@@ -171,14 +171,14 @@ func (l *lifter) literal(s literal) bool {
 		return true
 	}
 	whole := s.of(l.source)
-	if s.rigid || htmlTag().MatchString(whole) || otherLanguage().MatchString(whole) || l.language == ir.Python && l.uses("format format_map") {
+	if s.rigid || htmlTag().MatchString(whole) || otherLanguage().MatchString(whole) || l.language == plantree.Python && l.uses("format format_map") {
 		return false
 	}
 	l.marked = true
 	values := make([]string, len(holes))
 	for i, hole := range holes {
 		// In an f-string, {{name}} is also how {name} is printed.
-		if l.source[hole.start-1] == '\\' || l.language == ir.Python && s.interpolates && l.source[hole.start] == '{' {
+		if l.source[hole.start-1] == '\\' || l.language == plantree.Python && s.interpolates && l.source[hole.start] == '{' {
 			return false
 		}
 		name := nameOf(hole.of(l.source))
@@ -189,7 +189,7 @@ func (l *lifter) literal(s literal) bool {
 		}
 		if urlPath().MatchString(l.source[s.texts[0].start:hole.start]) {
 			l.encodes = true
-			values[i] = map[string]string{ir.Python: "url_quote", ir.Node: "encodeURIComponent"}[l.language] + "(" + f.Name + ")"
+			values[i] = map[string]string{plantree.Python: "url_quote", plantree.Node: "encodeURIComponent"}[l.language] + "(" + f.Name + ")"
 		}
 	}
 	l.interpolate(s, holes, values)
@@ -218,7 +218,7 @@ func (l *lifter) isHole(hole span) bool {
 		return !strings.HasSuffix(before, "?P") && !strings.HasSuffix(before, "(?") && !htmlTag().MatchString(spelling) &&
 			!strings.Contains(l.source, "</"+spelling[1:])
 	}
-	isField := l.language == ir.Python && l.words["format"] && l.words[strings.Trim(spelling, "{}")]
+	isField := l.language == plantree.Python && l.words["format"] && l.words[strings.Trim(spelling, "{}")]
 	return !strings.HasSuffix(before, "$") && !isField
 }
 
@@ -235,9 +235,9 @@ func (l *lifter) file(s literal, name string) {
 func (l *lifter) interpolate(s literal, holes []span, values []string) {
 	before, after := "{", "}"
 	switch {
-	case l.language == ir.Node && s.interpolates:
+	case l.language == plantree.Node && s.interpolates:
 		before = "${"
-	case l.language == ir.Node:
+	case l.language == plantree.Node:
 		before, after = s.quote+" + ", " + "+s.quote
 		l.edits = append(l.edits, edit{span{s.start, s.start}, "("}, edit{span{s.end - 1, s.end}, s.quote + ")"})
 	case !s.interpolates:

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
 )
@@ -19,7 +20,7 @@ var (
 func Script(language, source string, fields []ir.Field) string {
 	var names, pairs []string
 	for _, f := range fields {
-		names = append(names, ir.Identifier(f.Name))
+		names = append(names, plantree.Identifier(f.Name))
 	}
 	words := anyName().FindAllString(source, -1)
 	if slices.Contains(words, "skill_dir") && !slices.Contains(names, "skill_dir") {
@@ -29,7 +30,7 @@ func Script(language, source string, fields []ir.Field) string {
 		pairs = append(pairs, strconv.Quote(name)+": "+name)
 	}
 	command := "python3 -c "
-	if language == ir.Node {
+	if language == plantree.Node {
 		if strings.HasPrefix(source, "#!") {
 			source = "//" + source
 		}
@@ -41,13 +42,13 @@ func Script(language, source string, fields []ir.Field) string {
 	}
 	switch {
 	case len(names) == 0:
-		return command + ir.Escape(shell.Quote(source))
-	case language == ir.Node:
+		return command + plantree.Escape(shell.Quote(source))
+	case language == plantree.Node:
 		source = "const {" + strings.Join(names, ", ") + "} = JSON.parse(globalThis.process.argv.pop()); " + source
 	default:
 		source = prependPython(`globals().update(__import__("json").loads(__import__("sys").argv.pop()))`, source)
 	}
-	return command + ir.Escape(shell.Quote(source)) + " ${{ {" + strings.Join(pairs, ", ") + "} }}"
+	return command + plantree.Escape(shell.Quote(source)) + " ${{ {" + strings.Join(pairs, ", ") + "} }}"
 }
 
 // prependPython adds a line as early as Python allows one.
@@ -58,7 +59,7 @@ func prependPython(line, source string) string {
 
 // Reserved reports whether a program in the language cannot have a variable of this name.
 func Reserved(language, name string) bool {
-	if language == ir.Python {
+	if language == plantree.Python {
 		return among(name, pythonKeywords)
 	}
 	_, ok := readJavaScript(`"use strict"; let ` + name)

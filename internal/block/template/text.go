@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/plantree"
 )
 
 var (
@@ -27,11 +27,11 @@ func Format(fence, file string) (format string, ok bool) {
 	case !among(cmp.Or(fence, "text"), "json yaml yml markdown md text txt plaintext"):
 		return "", false
 	case kind == "json":
-		return ir.FormatJSON, true
+		return plantree.FormatJSON, true
 	case among(kind, "yaml yml"):
-		return ir.FormatYAML, true
+		return plantree.FormatYAML, true
 	case among(kind, "md markdown"):
-		return ir.FormatMarkdown, true
+		return plantree.FormatMarkdown, true
 	}
 	return "", file == "" && kind == "" || among(kind, "text txt plaintext")
 }
@@ -42,7 +42,7 @@ func LiftText(format, file, text string) *Lifted {
 	if len(text) > maxFence {
 		return nil
 	}
-	t := &textLifter{params: newParams(), format: format, structured: format == ir.FormatJSON || format == ir.FormatYAML}
+	t := &textLifter{params: newParams(), format: format, structured: format == plantree.FormatJSON || format == plantree.FormatYAML}
 	lifted := &Lifted{}
 	lifted.Path, _ = t.lift(file, true)
 	for _, f := range t.fields {
@@ -103,10 +103,10 @@ func (t *textLifter) lift(text string, isPath bool) (template string, literals [
 			key += " " + strconv.Itoa(hole.start)
 		}
 		literals = append(literals, text[at:hole.start])
-		out.WriteString(ir.Escape(text[at:hole.start]) + "${{ " + t.get(key, name, typ).Name + " }}")
+		out.WriteString(plantree.Escape(text[at:hole.start]) + "${{ " + t.get(key, name, typ).Name + " }}")
 		at = hole.end
 	}
-	return out.String() + ir.Escape(text[at:]), append(literals, text[at:])
+	return out.String() + plantree.Escape(text[at:]), append(literals, text[at:])
 }
 
 // inCommand reports whether the line at the end of text, or one that it is indented under, has a command's key.
@@ -145,7 +145,7 @@ func (t *textLifter) isHole(text string, hole span, isPath bool) bool {
 		if isPath {
 			return true
 		}
-		inData := t.structured || t.format == ir.FormatMarkdown && hole.end <= len(frontmatter().FindString(text))
+		inData := t.structured || t.format == plantree.FormatMarkdown && hole.end <= len(frontmatter().FindString(text))
 		if inData && (spelling[1] > 'Z' || strings.Contains(spelling, ",")) {
 			return false
 		}

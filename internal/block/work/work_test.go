@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/svm/svm/internal/block"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/testenv"
-	"github.com/svm/svm/ir"
 )
 
 func read(r *Reader, script string) (*Call, error) {
@@ -101,7 +101,7 @@ func TestKinds(t *testing.T) {
 
 // rewritten returns a call's script as a block would run it.
 func rewritten(c *Call) (string, error) {
-	literals, _, err := ir.Text{Src: c.Script(func(f *Field) []Piece { return []Piece{{Text: f.Text}} })}.Split()
+	literals, _, err := plantree.Text{Src: c.Script(func(f *Field) []Piece { return []Piece{{Text: f.Text}} })}.Split()
 	return strings.Join(literals, ""), err
 }
 

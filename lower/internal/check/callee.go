@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/suggest"
 	"github.com/svm/svm/ir"
 )
 
 // callStep checks a call against the skill that it names, and returns the type of that skill's output.
-func (c *checker) callStep(s *ir.Step) *typ {
+func (c *checker) callStep(s *plantree.Step) *typ {
 	types := make([]*typ, len(s.Args))
 	for i, arg := range s.Args {
 		types[i] = c.value(arg.Value)
@@ -41,7 +42,7 @@ func (c *checker) callStep(s *ir.Step) *typ {
 		}
 	}
 	if c.inVerify {
-		for inner := range ir.Walk(entry.Steps) {
+		for inner := range plantree.Walk(entry.Steps) {
 			if inner.Kind.Owner() != ir.OwnerCode {
 				c.errorf(s.Pos, "move the call after the step that is verified", "verify takes code steps only, but %s has %s", s.Main.Src, inner.Kind)
 				break
@@ -61,7 +62,7 @@ func (c *checker) callStep(s *ir.Step) *typ {
 	return c.outputs[entry]
 }
 
-func (c *checker) callee(s *ir.Step) (*ir.Plan, *ir.Entry) {
+func (c *checker) callee(s *plantree.Step) (*plantree.Plan, *plantree.Entry) {
 	if c.Callee == nil {
 		return nil, nil
 	}

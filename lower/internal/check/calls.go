@@ -10,20 +10,20 @@ import (
 
 	"go.starlark.net/syntax"
 
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/internal/suggest"
-	"github.com/svm/svm/ir"
 )
 
 var builtinTable struct {
 	once   sync.Once
-	byName map[string]ir.Builtin
+	byName map[string]bytecode.Builtin
 }
 
 // builtins returns the functions that a plan can call. Methods have a dot before their names.
-func builtins() map[string]ir.Builtin {
+func builtins() map[string]bytecode.Builtin {
 	builtinTable.once.Do(func() {
-		table := map[string]ir.Builtin{}
-		for _, b := range ir.Builtins() {
+		table := map[string]bytecode.Builtin{}
+		for _, b := range bytecode.Builtins() {
 			if b.Method {
 				table["."+b.Name] = b
 			} else if !b.Runtime {
@@ -37,9 +37,9 @@ func builtins() map[string]ir.Builtin {
 			"as_number": "text", "as_hour": "text", "as_date": "text",
 			"re.search": "pattern text", "re.findall": "pattern text", "re.split": "pattern text", "re.sub": "pattern replacement text",
 		} {
-			table[name] = ir.Builtin{Name: name, Params: params, Required: len(strings.Fields(params))}
+			table[name] = bytecode.Builtin{Name: name, Params: params, Required: len(strings.Fields(params))}
 		}
-		table["relevant"] = ir.Builtin{Name: "relevant", Params: "query size", Required: 1}
+		table["relevant"] = bytecode.Builtin{Name: "relevant", Params: "query size", Required: 1}
 		builtinTable.byName = table
 	})
 	return builtinTable.byName
@@ -63,7 +63,7 @@ func (c *checker) module(e syntax.Expr) string {
 	return ""
 }
 
-func (c *checker) moduleFunction(module string, name *syntax.Ident) (ir.Builtin, bool) {
+func (c *checker) moduleFunction(module string, name *syntax.Ident) (bytecode.Builtin, bool) {
 	b, ok := c.builtins[module+"."+name.Name]
 	if !ok {
 		c.errorf(c.start(name), suggest.Hint(name.Name, c.builtinNames(module+"."), "its functions are"),
@@ -101,13 +101,13 @@ func (c *checker) call(e *syntax.CallExpr) *typ {
 		}
 		c.errorf(c.start(e.Fn), hint, "%s cannot be called", t)
 	}
-	c.arguments(e, ir.Builtin{Name: "the function", Variadic: true, Named: true})
+	c.arguments(e, bytecode.Builtin{Name: "the function", Variadic: true, Named: true})
 	return anyType
 }
 
 // arguments matches a call's arguments to parameters. The result has one for
 // each parameter, then any further ones.
-func (c *checker) arguments(e *syntax.CallExpr, b ir.Builtin) []argument {
+func (c *checker) arguments(e *syntax.CallExpr, b bytecode.Builtin) []argument {
 	params := strings.Fields(b.Params)
 	args := make([]argument, len(params))
 	for i := range args {
@@ -158,7 +158,7 @@ func (c *checker) want(name string, args []argument, kinds ...kind) {
 	}
 }
 
-func (c *checker) function(b ir.Builtin, args []argument) *typ {
+func (c *checker) function(b bytecode.Builtin, args []argument) *typ {
 	if strings.HasPrefix(b.Name, "re.") {
 		c.want(b.Name, args, slices.Repeat([]kind{kString}, len(args))...)
 		if pattern, ok := stringLiteral(args[0].expr); ok {

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/svm/svm/internal/bytecode"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -29,7 +31,7 @@ type Options struct {
 	Sections []ir.Section
 	// Callee returns the plan of the skill that a call step names. If it is nil,
 	// or returns no plan, the call is not checked.
-	Callee func(*ir.Step) (*ir.Plan, error)
+	Callee func(*plantree.Step) (*plantree.Plan, error)
 }
 
 // Info is what checking learned about a plan.
@@ -42,12 +44,12 @@ type holeKey struct {
 	src   string
 }
 
-// Dash reports whether the value of a hole in the script of step, an *ir.Step
-// or an *ir.Operator, may begin a word with "-".
-func (i *Info) Dash(hole ir.Text, step any) bool { return i.dashes[holeKey{step, hole.Src}] }
+// Dash reports whether the value of a hole in the script of step, an *plantree.Step
+// or an *plantree.Operator, may begin a word with "-".
+func (i *Info) Dash(hole plantree.Text, step any) bool { return i.dashes[holeKey{step, hole.Src}] }
 
 // Plan checks a plan, which it does not change. Diagnostics are in the order of the file.
-func Plan(p *ir.Plan, o Options) (*Info, []ir.Diagnostic) {
+func Plan(p *plantree.Plan, o Options) (*Info, []ir.Diagnostic) {
 	c := newChecker(p, o)
 	c.run()
 	slices.SortStableFunc(c.diagnostics, func(a, b ir.Diagnostic) int {
@@ -58,39 +60,39 @@ func Plan(p *ir.Plan, o Options) (*Info, []ir.Diagnostic) {
 
 type checker struct {
 	Options
-	plan *ir.Plan
+	plan *plantree.Plan
 	info *Info
 	scope
-	builtins  map[string]ir.Builtin // methods have a dot before their names
-	sections  map[string]bool       // ids, titles and files, by sectionKey
+	builtins  map[string]bytecode.Builtin // methods have a dot before their names
+	sections  map[string]bool             // ids, titles and files, by sectionKey
 	operators map[string]bool
 	joined    map[[2]*typ]*typ
-	outputs   map[*ir.Entry]*typ // of this plan's entries and of those that it calls
+	outputs   map[*plantree.Entry]*typ // of this plan's entries and of those that it calls
 	// mutated is set once an expression changes a list or dict in place. Nothing
 	// tracks aliases, so from then on nothing is known of what any of them holds.
 	mutated bool
 
-	entry    *ir.Entry
-	ids      map[string]*ir.Step // all of the entry's, in scope or not
-	declared map[*ir.Step]bool   // those that have been passed
-	returned *typ                // what its return steps give
+	entry    *plantree.Entry
+	ids      map[string]*plantree.Step // all of the entry's, in scope or not
+	declared map[*plantree.Step]bool   // those that have been passed
+	returned *typ                      // what its return steps give
 	inVerify bool
 	inTask   bool // inside a parallel group or each
 
-	text   ir.Text // the expression being checked
-	indent int     // for a hole, the column at which the lines of its template start
-	where  ir.Pos  // for what has no position of its own, as in a derived plan
+	text   plantree.Text // the expression being checked
+	indent int           // for a hole, the column at which the lines of its template start
+	where  ir.Pos        // for what has no position of its own, as in a derived plan
 
 	diagnostics      []ir.Diagnostic
 	errors, warnings int
 }
 
-func newChecker(p *ir.Plan, o Options) *checker {
+func newChecker(p *plantree.Plan, o Options) *checker {
 	c := &checker{
 		Options: o, plan: p, info: &Info{dashes: map[holeKey]bool{}},
 		scope:    scope{names: map[string]*variable{}, facts: map[string]bool{}},
 		builtins: builtins(), sections: map[string]bool{}, operators: map[string]bool{},
-		joined: map[[2]*typ]*typ{}, outputs: map[*ir.Entry]*typ{}, declared: map[*ir.Step]bool{},
+		joined: map[[2]*typ]*typ{}, outputs: map[*plantree.Entry]*typ{}, declared: map[*plantree.Step]bool{},
 	}
 	for _, s := range o.Sections {
 		c.sections[sectionKey(s.ID)], c.sections[sectionKey(s.Title)], c.sections[sectionKey(s.File)] = true, true, true
@@ -120,7 +122,7 @@ func (c *checker) run() {
 
 func (c *checker) inputs(fields []ir.Field) {
 	for _, f := range fields {
-		name := ir.Identifier(f.Name)
+		name := plantree.Identifier(f.Name)
 		if v := c.names[name]; v != nil && v.input {
 			c.errorf(f.Pos, "the plan's inputs are shared by all entries; remove or rename one", "the input %s is declared twice", f.Name)
 		}
@@ -130,12 +132,12 @@ func (c *checker) inputs(fields []ir.Field) {
 	}
 }
 
-func (c *checker) checkEntry(e *ir.Entry) {
+func (c *checker) checkEntry(e *plantree.Entry) {
 	defer c.restore(c.mark())
-	c.entry, c.ids, c.returned, c.where = e, map[string]*ir.Step{}, nothing, e.Pos
+	c.entry, c.ids, c.returned, c.where = e, map[string]*plantree.Step{}, nothing, e.Pos
 	c.inputs(e.Inputs)
 	c.schema(e.OutputType, cmp.Or(e.Output.Pos, e.Pos), "the output")
-	for s := range ir.Walk(e.Steps) {
+	for s := range plantree.Walk(e.Steps) {
 		if first := c.ids[s.ID]; first != nil {
 			c.errorf(cmp.Or(s.Pos, s.Source), "ids are unique within an entry; rename one", "the id %s is already used%s", s.ID, onLine(first))
 		} else if s.ID != "" {
@@ -158,7 +160,7 @@ func (c *checker) output(t *typ, pos ir.Pos) {
 	}
 }
 
-func onLine(s *ir.Step) string {
+func onLine(s *plantree.Step) string {
 	if s.Pos.Line == 0 {
 		return ""
 	}

@@ -12,10 +12,11 @@ import (
 	"testing"
 
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
-func mustParse(t testing.TB, src string) *ir.Plan {
+func mustParse(t testing.TB, src string) *plantree.Plan {
 	t.Helper()
 	p, diagnostics := planfile.Parse("plan", []byte("svm: 1\n"+src))
 	if p == nil {
@@ -28,7 +29,7 @@ func options(t testing.TB) Options {
 	count := mustParse(t, "inputs: {file: string, limit: {type: integer, default: 1}}\nsteps: [{set: {lines: 1}}]")
 	return Options{
 		Sections: []ir.Section{{ID: "usage", File: "SKILL.md"}},
-		Callee: func(s *ir.Step) (*ir.Plan, error) {
+		Callee: func(s *plantree.Step) (*plantree.Plan, error) {
 			if s.Main.Src != "count" {
 				return nil, errors.New("no skill named " + s.Main.Src)
 			}
@@ -139,7 +140,7 @@ func TestDash(t *testing.T) {
 			if slices.ContainsFunc(diagnostics, func(d ir.Diagnostic) bool { return d.Severity == ir.SeverityError }) {
 				t.Errorf("%s: %v", expr, diagnostics)
 			}
-			if got := info.Dash(ir.Text{Src: expr}, p.Entries[0].Steps[0]); got != want {
+			if got := info.Dash(plantree.Text{Src: expr}, p.Entries[0].Steps[0]); got != want {
 				t.Errorf("Dash(%s) = %v", expr, got)
 			}
 		}

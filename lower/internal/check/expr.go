@@ -8,12 +8,13 @@ import (
 
 	"go.starlark.net/syntax"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/suggest"
 	"github.com/svm/svm/ir"
 )
 
 // expression checks one expression. The tree is nil if it does not parse.
-func (c *checker) expression(text ir.Text) (syntax.Expr, *typ) {
+func (c *checker) expression(text plantree.Text) (syntax.Expr, *typ) {
 	c.text = text
 	e, err := parse(text.Src)
 	if err != nil {
@@ -24,7 +25,7 @@ func (c *checker) expression(text ir.Text) (syntax.Expr, *typ) {
 }
 
 // value checks an expression whose value is data, to be kept or shown.
-func (c *checker) value(text ir.Text) *typ {
+func (c *checker) value(text plantree.Text) *typ {
 	_, t := c.expression(text)
 	if t.kinds == kFunc {
 		c.errorf(text.Pos, "call it, or declare an input or id of this name", "%s is a function, not a value", strings.TrimSpace(text.Src))
@@ -34,7 +35,7 @@ func (c *checker) value(text ir.Text) *typ {
 }
 
 // template checks the holes of a template. There are no literals if it does not parse.
-func (c *checker) template(text ir.Text) (literals []string, holes []ir.Text, types []*typ) {
+func (c *checker) template(text plantree.Text) (literals []string, holes []plantree.Text, types []*typ) {
 	literals, holes, err := text.Split()
 	if err != nil {
 		e := ir.AsError(err, ir.EPlan)
@@ -148,7 +149,7 @@ func (c *checker) literal(e *syntax.Literal) *typ {
 // strayHole reports a string that is written as a template, whose holes nothing
 // would fill. A hole that names none of the plan's values is another tool's.
 func (c *checker) strayHole(e *syntax.Literal, text string) {
-	_, holes, _ := ir.Text{Src: text}.Split()
+	_, holes, _ := plantree.Text{Src: text}.Split()
 	for _, hole := range holes {
 		for _, name := range Names(hole.Src) {
 			if c.names[name] != nil {

@@ -10,6 +10,7 @@ import (
 
 	"go.starlark.net/syntax"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/suggest"
 	"github.com/svm/svm/ir"
 )
@@ -143,7 +144,7 @@ func (c *checker) validName(what, name string, pos ir.Pos) {
 
 // validID checks a step's id. One with hyphens names its step to a caller, as
 // the ids that svm makes up do, though no expression can use it.
-func (c *checker) validID(s *ir.Step) {
+func (c *checker) validID(s *plantree.Step) {
 	if !hyphenated().MatchString(s.ID) {
 		c.validName("id", s.ID, s.Pos)
 	}
@@ -165,7 +166,7 @@ func (c *checker) hyphenatedID(e *syntax.BinaryExpr) bool {
 		spelt, x = "-"+firstWord(b.Y)+spelt, b.X
 	}
 	first := identName(x)
-	if name := ir.Identifier(first + spelt); spelt != "" && c.names[first] == nil && c.names[name] != nil {
+	if name := plantree.Identifier(first + spelt); spelt != "" && c.names[first] == nil && c.names[name] != nil {
 		c.errorf(c.start(e), "write "+name, "an expression reads the hyphen in %s as a minus", first+spelt)
 		return true
 	}

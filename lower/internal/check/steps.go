@@ -9,13 +9,14 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/svm/svm/internal/block/template"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/suggest"
 	"github.com/svm/svm/ir"
 )
 
 // steps checks a list, leaving its ids in scope, and returns the last step's type.
-func (c *checker) steps(steps []*ir.Step) *typ {
+func (c *checker) steps(steps []*plantree.Step) *typ {
 	last := noneType
 	for i, s := range steps {
 		if i > 0 && steps[i-1].Kind == ir.Return && steps[i-1].If.Src == "" {
@@ -27,7 +28,7 @@ func (c *checker) steps(steps []*ir.Step) *typ {
 }
 
 // block checks a list whose ids end with it.
-func (c *checker) block(steps []*ir.Step, locals map[string]*typ) *typ {
+func (c *checker) block(steps []*plantree.Step, locals map[string]*typ) *typ {
 	defer c.restore(c.mark())
 	for name, t := range locals {
 		c.bind(name, &variable{typ: t, local: true})
@@ -35,7 +36,7 @@ func (c *checker) block(steps []*ir.Step, locals map[string]*typ) *typ {
 	return c.steps(steps)
 }
 
-func (c *checker) step(s *ir.Step) *typ {
+func (c *checker) step(s *plantree.Step) *typ {
 	c.where = cmp.Or(s.Pos, s.Source, c.where)
 	if s.ID != "" {
 		c.validID(s)
@@ -47,7 +48,7 @@ func (c *checker) step(s *ir.Step) *typ {
 	}
 	c.caps(s)
 	for _, name := range s.Lock {
-		c.template(ir.Text{Src: name, Pos: s.Pos})
+		c.template(plantree.Text{Src: name, Pos: s.Pos})
 	}
 	if s.Background && s.Pure {
 		c.errorf(s.Pos, "remove one of the two", "a background service cannot be pure")
@@ -56,7 +57,7 @@ func (c *checker) step(s *ir.Step) *typ {
 	if s.If.Src != "" {
 		condition, _ = c.expression(s.If)
 	}
-	v := &variable{needs: implied(condition, true), fallible: s.OnError == ir.OnErrorContinue || s.OnError == ir.OnErrorAsk}
+	v := &variable{needs: implied(condition, true), fallible: s.OnError == plantree.OnErrorContinue || s.OnError == plantree.OnErrorAsk}
 
 	mark := c.mark()
 	c.assume(v.needs)
@@ -91,7 +92,7 @@ func (c *checker) step(s *ir.Step) *typ {
 }
 
 // result checks what a step does, and returns the type of its value.
-func (c *checker) result(s *ir.Step) *typ {
+func (c *checker) result(s *plantree.Step) *typ {
 	switch s.Kind {
 	case ir.Run:
 		c.script(s.Main, s)
@@ -129,7 +130,7 @@ func (c *checker) result(s *ir.Step) *typ {
 	return anyType
 }
 
-func (c *checker) script(text ir.Text, owner any) {
+func (c *checker) script(text plantree.Text, owner any) {
 	literals, holes, types := c.template(text)
 	if literals == nil {
 		return
@@ -155,8 +156,8 @@ func (c *checker) script(text ir.Text, owner any) {
 }
 
 // surroundings checks a script's env and cwd.
-func (c *checker) surroundings(s *ir.Step) {
-	c.location(&ir.Step{Main: s.Cwd}, "path")
+func (c *checker) surroundings(s *plantree.Step) {
+	c.location(&plantree.Step{Main: s.Cwd}, "path")
 	for _, b := range s.Env {
 		if b.Name == "" || b.Name[0] <= '9' || strings.HasPrefix(b.Name, shell.Reserved) || strings.Trim(b.Name, nameCharacters) != "" {
 			c.errorf(b.Value.Pos, "use letters, digits and underscores, starting with a letter", "%q is not a variable's name", b.Name)
@@ -167,7 +168,7 @@ func (c *checker) surroundings(s *ir.Step) {
 
 const nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-func (c *checker) write(s *ir.Step) {
+func (c *checker) write(s *plantree.Step) {
 	c.location(s, "path")
 	if literals, _, _ := c.template(s.Text); literals != nil && s.Format != "" {
 		if _, err := template.Escape(s.Format, literals); err != nil {
@@ -177,7 +178,7 @@ func (c *checker) write(s *ir.Step) {
 }
 
 // location checks the path or URL of a step.
-func (c *checker) location(s *ir.Step, what string) {
+func (c *checker) location(s *plantree.Step, what string) {
 	_, holes, types := c.template(s.Main)
 	for i, t := range types {
 		if t.is(kIterable) {
@@ -186,7 +187,7 @@ func (c *checker) location(s *ir.Step, what string) {
 	}
 }
 
-func (c *checker) fetch(s *ir.Step) *typ {
+func (c *checker) fetch(s *plantree.Step) *typ {
 	c.location(s, "URL")
 	if url := strings.ToLower(strings.TrimSpace(s.Main.Src)); !strings.HasPrefix(url, "http") && !strings.HasPrefix(url, "${{") {
 		c.errorf(s.Main.Pos, "for a file, use read", "a URL starts with https:// or http://")
@@ -201,7 +202,7 @@ func (c *checker) fetch(s *ir.Step) *typ {
 	return record(map[string]*typ{"status": intType, "text": stringType, "headers": {kinds: kDict}})
 }
 
-func (c *checker) returnStep(s *ir.Step) {
+func (c *checker) returnStep(s *plantree.Step) {
 	switch {
 	case c.inVerify:
 		c.errorf(s.Pos, "to reject the answer, use check", "return cannot be used inside verify")
@@ -213,7 +214,7 @@ func (c *checker) returnStep(s *ir.Step) {
 	c.returned = c.join(c.returned, t)
 }
 
-func (c *checker) group(s *ir.Step) *typ {
+func (c *checker) group(s *plantree.Step) *typ {
 	defer c.restore(c.mark())
 	defer func(was bool) { c.inTask = was }(c.inTask)
 	c.inTask = c.inTask || s.Parallel > 1
@@ -260,7 +261,7 @@ func (c *checker) group(s *ir.Step) *typ {
 	return t
 }
 
-func (c *checker) slot(s *ir.Step) *typ {
+func (c *checker) slot(s *plantree.Step) *typ {
 	if c.inVerify {
 		c.errorf(s.Pos, "move it after the step that is verified", "verify takes code steps only, not %s", s.Kind)
 	}
@@ -269,8 +270,8 @@ func (c *checker) slot(s *ir.Step) *typ {
 		c.value(with)
 	}
 	for _, name := range s.Tools {
-		if !slices.Contains(ir.Tools(), name) {
-			hint := suggest.Hint(name, ir.Tools(), "the tools are")
+		if !slices.Contains(plantree.Tools(), name) {
+			hint := suggest.Hint(name, plantree.Tools(), "the tools are")
 			if c.operators[name] {
 				hint = "list it under operators"
 			}
@@ -298,10 +299,10 @@ func (c *checker) slot(s *ir.Step) *typ {
 	return answer
 }
 
-func (c *checker) caps(s *ir.Step) {
+func (c *checker) caps(s *plantree.Step) {
 	kinds := []string{"fs", "sh", "net", "env", "secret", "mcp"}
 	for _, grant := range s.Caps {
-		c.template(ir.Text{Src: grant, Pos: s.Pos})
+		c.template(plantree.Text{Src: grant, Pos: s.Pos})
 		if kind, scope, _ := strings.Cut(grant, ":"); !slices.Contains(kinds, kind) {
 			c.errorf(s.Pos, suggest.Hint(kind, kinds, "grants start with"), "%q is not a grant", grant)
 		} else if scope == "" && grant != "sh" {
@@ -310,7 +311,7 @@ func (c *checker) caps(s *ir.Step) {
 	}
 }
 
-func (c *checker) operator(op *ir.Operator) {
+func (c *checker) operator(op *plantree.Operator) {
 	defer c.restore(c.mark())
 	c.where = cmp.Or(op.Pos, op.Source)
 	// Model providers accept no other names for tools.
@@ -318,7 +319,7 @@ func (c *checker) operator(op *ir.Operator) {
 	switch {
 	case op.Name == "" || len(op.Name) > 64 || strings.Trim(op.Name, allowed) != "":
 		c.errorf(op.Pos, "use up to 64 letters, digits, underscores and hyphens", "%q cannot be an operator's name", op.Name)
-	case slices.Contains(ir.Tools(), op.Name):
+	case slices.Contains(plantree.Tools(), op.Name):
 		c.errorf(op.Pos, "choose another name", "%s is the name of a built-in tool", op.Name)
 	case c.operators[op.Name]:
 		c.errorf(op.Pos, "rename one", "there are two operators named %s", op.Name)
@@ -326,7 +327,7 @@ func (c *checker) operator(op *ir.Operator) {
 	c.operators[op.Name] = true
 	seen := map[string]bool{}
 	for _, f := range op.Params {
-		name := ir.Identifier(f.Name)
+		name := plantree.Identifier(f.Name)
 		if seen[name] {
 			c.errorf(f.Pos, "rename one", "the parameter %s is declared twice", f.Name)
 		}
@@ -336,9 +337,9 @@ func (c *checker) operator(op *ir.Operator) {
 		c.bind(name, &variable{typ: c.fromSchema(f.Type)})
 	}
 	switch op.Language {
-	case ir.PlainText:
-		c.write(&ir.Step{Main: op.Write, Text: op.Body, Format: op.Format})
-	case ir.Python, ir.Node:
+	case plantree.PlainText:
+		c.write(&plantree.Step{Main: op.Write, Text: op.Body, Format: op.Format})
+	case plantree.Python, plantree.Node:
 		c.program(op)
 	default:
 		c.script(op.Run, op)
@@ -346,7 +347,7 @@ func (c *checker) operator(op *ir.Operator) {
 }
 
 // program checks an operator whose parameters are variables in another language.
-func (c *checker) program(op *ir.Operator) {
+func (c *checker) program(op *plantree.Operator) {
 	before := c.errors
 	_, holes, _ := op.Body.Split() // a program is no template, and need not split
 	for _, hole := range holes {
@@ -355,7 +356,7 @@ func (c *checker) program(op *ir.Operator) {
 		}
 	}
 	for _, f := range op.Params {
-		if template.Reserved(op.Language, ir.Identifier(f.Name)) {
+		if template.Reserved(op.Language, plantree.Identifier(f.Name)) {
 			c.errorf(f.Pos, "choose another name", "a %s program cannot have a variable named %s", op.Language, f.Name)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/internal/testenv"
@@ -25,11 +26,11 @@ func load(t testing.TB, dir string) *skill.Skill {
 }
 
 // checked derives a plan and holds it to what every derived plan must meet.
-func checked(t testing.TB, s *skill.Skill) *ir.Plan {
+func checked(t testing.TB, s *skill.Skill) *plantree.Plan {
 	t.Helper()
 	p, _ := Plan(s)
 	reread, diagnostics := planfile.Parse("derived", planfile.Format(p))
-	for _, plan := range []*ir.Plan{p, reread} {
+	for _, plan := range []*plantree.Plan{p, reread} {
 		if plan != nil {
 			_, more := check.Plan(plan, check.Options{Sections: s.Sections})
 			diagnostics = append(diagnostics, more...)
@@ -40,7 +41,7 @@ func checked(t testing.TB, s *skill.Skill) *ir.Plan {
 			t.Fatalf("%s: %s: %s", s.Name, d.Pos, d.Message)
 		}
 	}
-	var scripts []ir.Text
+	var scripts []plantree.Text
 	guided := false
 	for _, step := range p.Entries[0].Steps {
 		guided = guided || step.Kind == ir.Agent && step.Tools == nil && step.If.Src == ""
@@ -62,7 +63,7 @@ func checked(t testing.TB, s *skill.Skill) *ir.Plan {
 	return p
 }
 
-func gateLines(p *ir.Plan) map[int]bool {
+func gateLines(p *plantree.Plan) map[int]bool {
 	lines := map[int]bool{}
 	for _, step := range p.Entries[0].Steps {
 		if step.Kind == ir.Run {

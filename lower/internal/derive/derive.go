@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -36,8 +37,8 @@ type deriver struct {
 	shape     string
 	firstArg  int // the N for which $N is the first argument, or -1 if $N is never one
 
-	plan        *ir.Plan
-	steps       []*ir.Step
+	plan        *plantree.Plan
+	steps       []*plantree.Step
 	diagnostics []ir.Diagnostic
 	names       map[string]int            // ids, inputs and operators
 	context     map[*skill.Command]string // the id of the step that runs a context command
@@ -86,12 +87,12 @@ func study(s *skill.Skill) *deriver {
 func Shape(s *skill.Skill) string { return study(s).shape }
 
 // Plan derives a skill's plan. It cannot fail: what it does not understand stays text.
-func Plan(s *skill.Skill) (*ir.Plan, []ir.Diagnostic) {
+func Plan(s *skill.Skill) (*plantree.Plan, []ir.Diagnostic) {
 	d := study(s)
-	d.plan = &ir.Plan{Shape: d.shape, Needs: s.Needs, Never: d.nevers()}
+	d.plan = &plantree.Plan{Shape: d.shape, Needs: s.Needs, Never: d.nevers()}
 	d.countArguments()
 	d.runContext()
-	entry := &ir.Entry{}
+	entry := &plantree.Entry{}
 	switch gates := d.findGates(); {
 	case len(gates) > 0:
 		entry.Output = d.workflow(gates)
@@ -101,7 +102,7 @@ func Plan(s *skill.Skill) (*ir.Plan, []ir.Diagnostic) {
 		d.single(false)
 	}
 	entry.Steps = d.steps
-	d.plan.Entries = []*ir.Entry{entry}
+	d.plan.Entries = []*plantree.Entry{entry}
 	return d.plan, d.diagnostics
 }
 
@@ -131,8 +132,8 @@ func (d *deriver) runContext() {
 }
 
 // addRun adds a step that runs s, with value giving the expression for each parameter.
-func (d *deriver) addRun(c *skill.Command, s *script, value func(*param) string) *ir.Step {
-	step := &ir.Step{Kind: ir.Run, ID: d.newName(s.name()), Main: ir.Text{Src: s.template(value)}, From: quotation(s.source), Source: c.Pos}
+func (d *deriver) addRun(c *skill.Command, s *script, value func(*param) string) *plantree.Step {
+	step := &plantree.Step{Kind: ir.Run, ID: d.newName(s.name()), Main: plantree.Text{Src: s.template(value)}, From: quotation(s.source), Source: c.Pos}
 	d.steps = append(d.steps, step)
 	return step
 }
@@ -140,7 +141,7 @@ func (d *deriver) addRun(c *skill.Command, s *script, value func(*param) string)
 // single makes the whole skill one agent slot.
 func (d *deriver) single(guidance bool) {
 	all := span{0, len(d.blocks)}
-	step := &ir.Step{Kind: ir.Agent, ID: d.newName("work"), Guidance: guidance}
+	step := &plantree.Step{Kind: ir.Agent, ID: d.newName("work"), Guidance: guidance}
 	if !guidance {
 		d.offerOperators(all)
 	}
@@ -151,12 +152,12 @@ func (d *deriver) single(guidance bool) {
 	}
 	switch {
 	case len(d.blocks) == 0:
-		step.Main.Src = ir.Escape(d.Name + ": " + d.Description)
+		step.Main.Src = plantree.Escape(d.Name + ": " + d.Description)
 	case guidance && len(d.context) == 0, d.procedure == nil && d.shape != ir.ShapeWorkflow && d.size(kept) > size*3/2 && len(d.stands) == 0:
 		d.offerTemplates(all.blocks(), chosen)
 		step.Main.Src = fmt.Sprintf("${{ relevant(task + \" \" + arguments, %d) }}\n\n${{ index() }}", size)
 		for _, earlier := range d.steps {
-			step.With = append(step.With, ir.Text{Src: earlier.ID})
+			step.With = append(step.With, plantree.Text{Src: earlier.ID})
 		}
 	case guidance:
 		d.offerTemplates(kept, chosen)
@@ -182,7 +183,7 @@ func (d *deriver) isCookbook() bool {
 }
 
 // cite ties a slot to the block where its text begins.
-func (d *deriver) cite(step *ir.Step, block int) {
+func (d *deriver) cite(step *plantree.Step, block int) {
 	if block < len(d.blocks) {
 		step.From, step.Source = quotation(d.blocks[block].Content), d.blocks[block].Pos
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -35,7 +36,7 @@ func inStep(text string) string {
 	return "# Job\n\n## Step 1: Think\n\nDecide what is wanted.\n\n## Step 2: " + text + "\n\n## Step 3: Sum up\n\nSummarise the work.\n"
 }
 
-func kinds(p *ir.Plan) string {
+func kinds(p *plantree.Plan) string {
 	var all []string
 	for _, step := range p.Entries[0].Steps {
 		kind := string(step.Kind)
@@ -47,7 +48,7 @@ func kinds(p *ir.Plan) string {
 	return strings.Join(all, " ")
 }
 
-func texts(p *ir.Plan, kind ir.Kind) (all []string) {
+func texts(p *plantree.Plan, kind ir.Kind) (all []string) {
 	for _, step := range p.Entries[0].Steps {
 		if step.Kind == kind {
 			all = append(all, step.Main.Src)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -149,11 +150,11 @@ func nameFrom(handle string) string {
 	return strings.Join(words[:min(len(words), 3)], "_")
 }
 
-func (d *deriver) addOperator(c *skill.Command, s *script, handle string) *ir.Operator {
-	op := &ir.Operator{
+func (d *deriver) addOperator(c *skill.Command, s *script, handle string) *plantree.Operator {
+	op := &plantree.Operator{
 		Name:        d.newName(cmp.Or(nameFrom(handle), s.name())),
 		Description: cmp.Or(quotation(handle), s.name()),
-		Run:         ir.Text{Src: s.template(func(p *param) string { return p.name })},
+		Run:         plantree.Text{Src: s.template(func(p *param) string { return p.name })},
 		From:        quotation(s.source),
 		Source:      c.Pos,
 	}

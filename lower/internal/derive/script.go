@@ -12,6 +12,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
 )
@@ -280,9 +281,9 @@ func (s *script) template(value func(*param) string) string {
 		if h.param != nil {
 			expr = value(h.param)
 		}
-		out.WriteString(ir.Escape(s.literals[i]) + "${{ " + expr + " }}")
+		out.WriteString(plantree.Escape(s.literals[i]) + "${{ " + expr + " }}")
 	}
-	return out.String() + ir.Escape(s.literals[len(s.holes)])
+	return out.String() + plantree.Escape(s.literals[len(s.holes)])
 }
 
 // name suggests an id from the script's first command, such as git_status.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/block/template"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -69,7 +70,7 @@ func (d *deriver) offerProgram(block int, language string, lead phrase, how show
 	if !meant && !slices.ContainsFunc(lifted.Params, func(f ir.Field) bool { return f.Type.Default == nil }) {
 		return
 	}
-	op := &ir.Operator{Language: language, Run: ir.Text{Src: template.Script(language, lifted.Body, lifted.Params)}}
+	op := &plantree.Operator{Language: language, Run: plantree.Text{Src: template.Script(language, lifted.Body, lifted.Params)}}
 	// A reader who may have to adapt a program must see it.
 	hide := meant && how == rendered && !lead.has(partCues) && !d.title(b.Section).has("|example|examples|")
 	d.offerLifted(block, op, lifted, cmp.Or(nameFrom(d.Sections[b.Section].Title), language), "Runs the code", how, hide)
@@ -102,7 +103,7 @@ func (d *deriver) offerText(block int, lead phrase, how showing) {
 	b := d.blocks[block]
 	file := d.fileFor(block, lead)
 	format, ok := template.Format(b.Lang, file)
-	if !ok || lead.has(partCues) || file == "" && (format == ir.FormatJSON || format == ir.FormatYAML || !(lead+d.title(b.Section)).has(fillCues)) {
+	if !ok || lead.has(partCues) || file == "" && (format == plantree.FormatJSON || format == plantree.FormatYAML || !(lead+d.title(b.Section)).has(fillCues)) {
 		return
 	}
 	if file == "" {
@@ -110,13 +111,13 @@ func (d *deriver) offerText(block int, lead phrase, how showing) {
 	}
 	lifted := template.LiftText(format, file, b.Content)
 	// Prose without holes is a sample of what to write. Settings are meant as they stand.
-	if lifted == nil || !lifted.Marked && format != ir.FormatJSON && format != ir.FormatYAML {
+	if lifted == nil || !lifted.Marked && format != plantree.FormatJSON && format != plantree.FormatYAML {
 		return
 	}
 	if file == "" && !lifted.Form && !(lead + d.title(b.Section)).has(fixedCues) {
 		return
 	}
-	op := &ir.Operator{Language: ir.PlainText, Write: ir.Text{Src: lifted.Path}, Format: format}
+	op := &plantree.Operator{Language: plantree.PlainText, Write: plantree.Text{Src: lifted.Path}, Format: format}
 	if file == "" {
 		d.offerLifted(block, op, lifted, "fill_"+cmp.Or(nameFrom(d.Sections[b.Section].Title), "text"), "Gives, as {{output}}, the text", how, false)
 	} else {
@@ -146,7 +147,7 @@ func (d *deriver) fileFor(block int, lead phrase) string {
 // offerLifted completes an operator and adds it, if it saves more than it costs.
 // Its definition is paid for in a request. A call spares the next request the
 // body, and hiding the fence spares it a second time.
-func (d *deriver) offerLifted(block int, op *ir.Operator, lifted *template.Lifted, name, does string, how showing, hide bool) {
+func (d *deriver) offerLifted(block int, op *plantree.Operator, lifted *template.Lifted, name, does string, how showing, hide bool) {
 	b := d.blocks[block]
 	name = identifier(name)
 	op.Description = does + " marked with its name."
@@ -164,7 +165,7 @@ func (d *deriver) offerLifted(block int, op *ir.Operator, lifted *template.Lifte
 	if saving <= cost || how == chosen && op.Beside == "" {
 		return
 	}
-	op.Name, op.Params, op.Body = d.newName(name), lifted.Params, ir.Text{Src: lifted.Body}
+	op.Name, op.Params, op.Body = d.newName(name), lifted.Params, plantree.Text{Src: lifted.Body}
 	op.From, op.Source = quotation(b.Content), b.Pos
 	d.plan.Operators, d.offered[op.Name] = append(d.plan.Operators, op), block
 	if hide {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -117,7 +118,7 @@ func (p *prompt) hole(expr string) {
 	// A dollar sign just before a hole would escape it.
 	literal := p.literal.String()
 	bare := strings.TrimRight(literal, "$")
-	p.done.WriteString(ir.Escape(bare))
+	p.done.WriteString(plantree.Escape(bare))
 	if bare != literal {
 		p.done.WriteString(`${{ "` + literal[len(bare):] + `" }}`)
 	}
@@ -125,7 +126,7 @@ func (p *prompt) hole(expr string) {
 	p.literal.Reset()
 }
 
-func (p *prompt) String() string { return p.done.String() + ir.Escape(p.literal.String()) }
+func (p *prompt) String() string { return p.done.String() + plantree.Escape(p.literal.String()) }
 
 // render returns the template that shows the given blocks as the skill has them.
 func (d *deriver) render(blocks []int) string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 )
 
@@ -13,14 +14,14 @@ import (
 type flow struct {
 	*deriver
 	values   map[string]string // the expression for each parameter
-	shown    []ir.Text         // results that later slots see
+	shown    []plantree.Text   // results that later slots see
 	approved int               // the block up to which approvals have been asked for
 	told     int               // the block up to which a slot is sure to have shown the steps
 	unread   []*gate           // gates since the last slot whose exit codes are passed on
 }
 
 // workflow adds the steps of a procedure that has gates, and returns the plan's output.
-func (d *deriver) workflow(gates []*gate) ir.Text {
+func (d *deriver) workflow(gates []*gate) plantree.Text {
 	stages := d.divide(gates)
 	last := stages[len(stages)-1]
 	// A closing "report the name" is not worth a round trip: the slot before can write it.
@@ -44,7 +45,7 @@ func (d *deriver) workflow(gates []*gate) ir.Text {
 		d.offered[name] = min(block, d.procedure.end-1) // a template that follows the steps is the last slot's
 	}
 	listing := d.listing(append(left, more...))
-	var output ir.Text
+	var output plantree.Text
 	for n, st := range stages {
 		for _, g := range st.probes {
 			f.run(g)
@@ -130,12 +131,12 @@ func (f *flow) run(g *gate) {
 		}
 		ids = append(ids, step.ID)
 		if echo := echoAssigned(s); echo != "" {
-			values := &ir.Step{Kind: ir.Run, ID: f.newName("variables"), Main: ir.Text{Src: echo}, AnyOK: true, From: step.From, Source: step.Source}
+			values := &plantree.Step{Kind: ir.Run, ID: f.newName("variables"), Main: plantree.Text{Src: echo}, AnyOK: true, From: step.From, Source: step.Source}
 			f.steps, ids = append(f.steps, values), append(ids, values.ID)
 		}
 	}
 	for _, id := range ids {
-		f.shown = append(f.shown, ir.Text{Src: id})
+		f.shown = append(f.shown, plantree.Text{Src: id})
 	}
 	f.marks[g.command.Block] = fmt.Sprintf(mark, strings.Join(ids, ", "))
 }
@@ -180,7 +181,7 @@ func (f *flow) confirm(g *gate) {
 		return
 	}
 	if f.needsApproval(span{f.approved, g.command.Block + 1}) {
-		step := &ir.Step{Kind: ir.Confirm, ID: f.newName("approve_" + g.script.name())}
+		step := &plantree.Step{Kind: ir.Confirm, ID: f.newName("approve_" + g.script.name())}
 		step.Main.Src = "Run this?\n\n" + g.script.template(func(p *param) string { return f.values[p.name] })
 		f.cite(step, max(g.lead, g.step.start))
 		f.steps = append(f.steps, step)
@@ -189,19 +190,19 @@ func (f *flow) confirm(g *gate) {
 }
 
 // slot adds a stage's agent step and returns the expression for its report to the user.
-func (f *flow) slot(st *stage, text string, final bool) ir.Text {
+func (f *flow) slot(st *stage, text string, final bool) plantree.Text {
 	// A model must be able to end the run if a command may have failed, or if looking at a probe is all that it is here for.
 	judges := slices.ContainsFunc(f.unread, func(g *gate) bool { return !g.harmless || !st.work && len(st.params) == 0 })
 	if !st.work && len(st.params) == 0 && !judges {
-		return ir.Text{}
+		return plantree.Text{}
 	}
 	told := f.told
 	f.told, f.unread = st.end, nil
-	step := &ir.Step{Kind: ir.Agent, ID: f.newName(f.slotName(st)), Main: ir.Text{Src: text}, With: slices.Clone(f.shown), Operators: f.operatorsIn(span{told, st.end})}
+	step := &plantree.Step{Kind: ir.Agent, ID: f.newName(f.slotName(st)), Main: plantree.Text{Src: text}, With: slices.Clone(f.shown), Operators: f.operatorsIn(span{told, st.end})}
 	f.cite(step, min(st.start, f.procedure.end-1))
 	f.steps = append(f.steps, step)
 	if len(st.gates) == 0 {
-		return ir.Text{Src: step.ID}
+		return plantree.Text{Src: step.ID}
 	}
 
 	answer := &ir.Type{Type: ir.Names{"object"}}
@@ -224,19 +225,19 @@ func (f *flow) slot(st *stage, text string, final bool) ir.Text {
 	stops := judges || st.work && (f.proseIn(span{st.start, st.gates[len(st.gates)-1].command.Block + 1}).asserts(stopCues) || f.stopsAnywhere())
 	if stops {
 		field("stop", sentence("Only if the run must end here: why, for the user. Other values may then be empty."), false)
-		f.insertAfter(step, &ir.Step{Kind: ir.Return, ID: f.newName("stopped"), If: ir.Text{Src: step.ID + `["stop"]`}, Main: ir.Text{Src: step.ID + `["stop"]`}, From: step.From, Source: step.Source})
+		f.insertAfter(step, &plantree.Step{Kind: ir.Return, ID: f.newName("stopped"), If: plantree.Text{Src: step.ID + `["stop"]`}, Main: plantree.Text{Src: step.ID + `["stop"]`}, From: step.From, Source: step.Source})
 	}
 	switch {
 	case final:
 		field("report", sentence("For the user, as if the remaining commands had succeeded."), true)
-		return ir.Text{Src: step.ID + `["report"]`}
+		return plantree.Text{Src: step.ID + `["report"]`}
 	case st.work || stops || len(missing) == 0:
 		field("notes", sentence("All that later steps need to know of your work."), true)
-		f.shown = append(f.shown, ir.Text{Src: step.ID + ".notes"})
+		f.shown = append(f.shown, plantree.Text{Src: step.ID + ".notes"})
 	default:
 		step.If.Src, f.told = strings.Join(missing, " or "), told
 	}
-	return ir.Text{}
+	return plantree.Text{}
 }
 
 // stopsAnywhere reports whether the text around the steps gives a reason to stop.
@@ -245,7 +246,7 @@ func (f *flow) stopsAnywhere() bool {
 	return around.asserts("|stop|abort|refuse|do not proceed|do not continue|")
 }
 
-func (f *flow) insertAfter(step, next *ir.Step) {
+func (f *flow) insertAfter(step, next *plantree.Step) {
 	f.steps = slices.Insert(f.steps, slices.Index(f.steps, step)+1, next)
 }
 
@@ -264,8 +265,8 @@ func (f *flow) addInput(p *param) string {
 // bind names a parameter's final value, for the commands and the later slots.
 func (f *flow) bind(p *param, value string) {
 	last := f.steps[len(f.steps)-1]
-	step := &ir.Step{Kind: ir.Set, ID: f.newName("chosen_" + p.name), Main: ir.Text{Src: value}, From: last.From, Source: last.Source}
-	f.steps, f.shown = append(f.steps, step), append(f.shown, ir.Text{Src: step.ID})
+	step := &plantree.Step{Kind: ir.Set, ID: f.newName("chosen_" + p.name), Main: plantree.Text{Src: value}, From: last.From, Source: last.Source}
+	f.steps, f.shown = append(f.steps, step), append(f.shown, plantree.Text{Src: step.ID})
 	f.values[p.name] = step.ID
 }
 

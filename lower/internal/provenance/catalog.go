@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -90,7 +91,7 @@ func readings(script string) []statement {
 }
 
 // match returns the skill's commands that a script is made of, and whether it has nothing else.
-func (c *catalog) match(script ir.Text, source ir.Pos, flags flagIndex) (used []int, contained bool) {
+func (c *catalog) match(script plantree.Text, source ir.Pos, flags flagIndex) (used []int, contained bool) {
 	literals, holes, err := script.Split()
 	if err != nil {
 		return nil, false

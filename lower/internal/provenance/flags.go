@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower/internal/check"
 )
@@ -77,12 +78,12 @@ func typeFlags(t *ir.Type) (flags []string) {
 
 func (f flagIndex) declare(fields []ir.Field) {
 	for _, field := range fields {
-		f[ir.Identifier(field.Name)] = typeFlags(field.Type)
+		f[plantree.Identifier(field.Name)] = typeFlags(field.Type)
 	}
 }
 
 // enter declares the names that a step gives to the steps within it.
-func (f flagIndex) enter(s *ir.Step) {
+func (f flagIndex) enter(s *plantree.Step) {
 	if s.Kind == ir.Each {
 		for _, name := range s.ItemNames() {
 			f.add(name, f.in(s.Main.Src))
@@ -95,18 +96,18 @@ func (f flagIndex) enter(s *ir.Step) {
 }
 
 // leave declares a step's id.
-func (f flagIndex) leave(s *ir.Step) {
+func (f flagIndex) leave(s *plantree.Step) {
 	if s.ID != "" {
 		f.add(s.ID, f.ofStep(s))
 	}
 }
 
-func (f flagIndex) ofStep(s *ir.Step) []string {
+func (f flagIndex) ofStep(s *plantree.Step) []string {
 	flags := append(typeFlags(s.Returns), f.in(s.Value.Src)...)
 	if s.Kind == ir.Set {
 		flags = append(flags, f.in(s.Main.Src)...)
 	}
-	for _, inner := range [...][]*ir.Step{s.Steps, s.Fallback} {
+	for _, inner := range [...][]*plantree.Step{s.Steps, s.Fallback} {
 		if len(inner) > 0 {
 			flags = append(flags, f.ofStep(inner[len(inner)-1])...)
 		}

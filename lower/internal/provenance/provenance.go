@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/block/template"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -23,14 +24,14 @@ type Result struct {
 	// Commands has a row for each shell fence and for each inline command that
 	// the plan uses, in reading order.
 	Commands []ir.Command
-	// Foreign holds each *ir.Step and *ir.Operator whose script has a command
+	// Foreign holds each *plantree.Step and *plantree.Operator whose script has a command
 	// that the skill does not contain.
 	Foreign     map[any]bool
 	Diagnostics []ir.Diagnostic
 }
 
 // Resolve sets the Source of the plan's steps, operators and never rules from their From.
-func Resolve(p *ir.Plan, s *skill.Skill) Result {
+func Resolve(p *plantree.Plan, s *skill.Skill) Result {
 	r := &resolver{
 		Result: Result{Foreign: map[any]bool{}},
 		quotes: &quotes{skill: s}, catalog: newCatalog(s),
@@ -52,7 +53,7 @@ func Resolve(p *ir.Plan, s *skill.Skill) Result {
 		switch op.Language {
 		case "":
 			r.command(op, op.Run, &op.Source, ir.RoleOperator)
-		case ir.Python, ir.Node:
+		case plantree.Python, plantree.Node:
 			if op.Pos.File != "" && !hasProgram(s, op) { // a derived plan has only the skill's
 				r.Foreign[op] = true
 			}
@@ -79,7 +80,7 @@ type resolver struct {
 	flags   flagIndex
 }
 
-func (r *resolver) steps(steps []*ir.Step, parent ir.Pos, role string) {
+func (r *resolver) steps(steps []*plantree.Step, parent ir.Pos, role string) {
 	for _, s := range steps {
 		role := role
 		if s.If.Src != "" {
@@ -92,7 +93,7 @@ func (r *resolver) steps(steps []*ir.Step, parent ir.Pos, role string) {
 			r.command(s, s.Main, &s.Source, role)
 			// A variable such as BASH_ENV can make any command do anything.
 			main := r.catalog.skill.File(skill.MainFile).Data
-			if slices.ContainsFunc(s.Env, func(b ir.Binding) bool { return !bytes.Contains(main, []byte(b.Name+"=")) }) {
+			if slices.ContainsFunc(s.Env, func(b plantree.Binding) bool { return !bytes.Contains(main, []byte(b.Name+"=")) }) {
 				r.Foreign[s] = true
 			}
 		}
@@ -134,7 +135,7 @@ func (r *resolver) locate(from string, at, inPlan ir.Pos) ir.Pos {
 }
 
 // command matches one script of the plan to the skill's commands.
-func (r *resolver) command(owner any, script ir.Text, source *ir.Pos, role string) {
+func (r *resolver) command(owner any, script plantree.Text, source *ir.Pos, role string) {
 	used, contained := r.catalog.match(script, *source, r.flags)
 	if !contained {
 		r.Foreign[owner] = true
@@ -155,7 +156,7 @@ func (r *resolver) command(owner any, script ir.Text, source *ir.Pos, role strin
 }
 
 // hasProgram reports whether an operator's source is one of the skill's fences, as it stands or with its parameters.
-func hasProgram(s *skill.Skill, op *ir.Operator) bool {
+func hasProgram(s *skill.Skill, op *plantree.Operator) bool {
 	source := strings.TrimSpace(op.Body.Src)
 	return slices.ContainsFunc(s.Blocks, func(b skill.Block) bool {
 		if b.Kind != skill.Fence || template.Language(b.Lang) != op.Language {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/svm/svm/internal/planfile"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/internal/testenv"
 	"github.com/svm/svm/ir"
@@ -21,7 +22,7 @@ func load(t testing.TB, markdown string) *skill.Skill {
 	return s
 }
 
-func resolve(t *testing.T, markdown, plan string) (*ir.Plan, Result) {
+func resolve(t *testing.T, markdown, plan string) (*plantree.Plan, Result) {
 	t.Helper()
 	p, diagnostics := planfile.Parse("plan", []byte("svm: 1\n"+plan))
 	if p == nil {
@@ -48,7 +49,7 @@ func TestQuotes(t *testing.T) {
   - {set: 1, from: Title}
   - {set: 1, from: Deploy it, at: 3}`)
 	var lines []int
-	for s := range ir.Walk(p.Entries[0].Steps) {
+	for s := range plantree.Walk(p.Entries[0].Steps) {
 		lines = append(lines, s.Source.Line)
 	}
 	if got := fmt.Sprint(lines); got != "[3 5 7 5 6 6 3 1 0]" {
@@ -107,9 +108,9 @@ func TestForeign(t *testing.T) {
 		s := load(t, "```bash\n"+c.shown+"\n```\n\nNever run `git clean -fd` on `<path>`.\n")
 		for want, scripts := range map[bool][]string{false: c.same, true: c.foreign} {
 			for _, script := range scripts {
-				step := &ir.Step{Kind: ir.Run, Main: ir.Text{Src: script}, Source: s.Commands[0].Pos}
-				force := &ir.Step{Kind: ir.Set, ID: "force", Main: ir.Text{Src: `["-f"]`}}
-				r := Resolve(&ir.Plan{Entries: []*ir.Entry{{Steps: []*ir.Step{force, step}}}}, s)
+				step := &plantree.Step{Kind: ir.Run, Main: plantree.Text{Src: script}, Source: s.Commands[0].Pos}
+				force := &plantree.Step{Kind: ir.Set, ID: "force", Main: plantree.Text{Src: `["-f"]`}}
+				r := Resolve(&plantree.Plan{Entries: []*plantree.Entry{{Steps: []*plantree.Step{force, step}}}}, s)
 				if r.Foreign[step] != want {
 					t.Errorf("%q against %q: foreign is %v", script, c.shown, !want)
 				}
@@ -119,20 +120,20 @@ func TestForeign(t *testing.T) {
 }
 
 // copyOf returns a plan that runs each of a skill's fences as it stands.
-func copyOf(s *skill.Skill) *ir.Plan {
-	e := new(ir.Entry)
+func copyOf(s *skill.Skill) *plantree.Plan {
+	e := new(plantree.Entry)
 	for _, c := range s.Commands {
 		if script := c.Script; !c.Inline {
 			for _, name := range skill.FolderNames() {
 				script = strings.ReplaceAll(script, name, "\x00")
 			}
-			script = strings.ReplaceAll(ir.Escape(script), "\x00", "${{ skill_dir }}")
-			e.Steps = append(e.Steps, &ir.Step{
-				Kind: ir.Run, Main: ir.Text{Src: script}, From: s.Blocks[c.Block].Content, Source: c.Pos, Pos: ir.Pos{File: "plan", Line: 1},
+			script = strings.ReplaceAll(plantree.Escape(script), "\x00", "${{ skill_dir }}")
+			e.Steps = append(e.Steps, &plantree.Step{
+				Kind: ir.Run, Main: plantree.Text{Src: script}, From: s.Blocks[c.Block].Content, Source: c.Pos, Pos: ir.Pos{File: "plan", Line: 1},
 			})
 		}
 	}
-	return &ir.Plan{Entries: []*ir.Entry{e}}
+	return &plantree.Plan{Entries: []*plantree.Entry{e}}
 }
 
 func corpus(t testing.TB) (skills []*skill.Skill) {
@@ -151,7 +152,7 @@ func TestSkillsContainTheirOwnFences(t *testing.T) {
 	for _, s := range corpus(t) {
 		r := Resolve(copyOf(s), s)
 		for step := range r.Foreign {
-			t.Errorf("%s: %s is foreign", s.Name, step.(*ir.Step).Source)
+			t.Errorf("%s: %s is foreign", s.Name, step.(*plantree.Step).Source)
 		}
 		for _, d := range r.Diagnostics {
 			t.Errorf("%s: %s", s.Name, d.Message)
@@ -178,8 +179,8 @@ func FuzzResolve(f *testing.F) {
 			return
 		}
 		// The first line is in no skill, whatever follows it.
-		step := &ir.Step{Kind: ir.Run, Main: ir.Text{Src: "qzjx --vwk\n" + script}, From: script}
-		if r := Resolve(&ir.Plan{Entries: []*ir.Entry{{Steps: []*ir.Step{step}}}}, s); !r.Foreign[step] && !strings.Contains(shown, "vwk") {
+		step := &plantree.Step{Kind: ir.Run, Main: plantree.Text{Src: "qzjx --vwk\n" + script}, From: script}
+		if r := Resolve(&plantree.Plan{Entries: []*plantree.Entry{{Steps: []*plantree.Step{step}}}}, s); !r.Foreign[step] && !strings.Contains(shown, "vwk") {
 			t.Error("an added command is not foreign")
 		}
 	})

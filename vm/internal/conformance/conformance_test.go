@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/vm"
 	"github.com/svm/svm/vm/internal/engine"
 	"github.com/svm/svm/vm/internal/link"
@@ -51,9 +51,9 @@ func onEachEngine(t *testing.T, test func(t *testing.T, engine string)) {
 	}
 }
 
-func codeOf(t *testing.T, wasm []byte) *ir.Code {
+func codeOf(t *testing.T, wasm []byte) *bytecode.Code {
 	encoded, _, err := link.Extract(wasm)
-	return must(ir.DecodeCode(must(encoded, err)(t)))(t)
+	return must(bytecode.Decode(must(encoded, err)(t)))(t)
 }
 
 // repeat runs a case with its own replies, and reports whether all went as before.

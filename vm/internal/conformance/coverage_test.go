@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 	"github.com/svm/svm/vm/internal/engine"
@@ -17,7 +18,7 @@ import (
 func TestSuiteCoversEveryOperationAndBuiltin(t *testing.T) {
 	s := must(built())(t)
 	code := codeOf(t, s.Modules[writtenModule])
-	noticed := func(uses func(ir.Instr) bool) bool {
+	noticed := func(uses func(bytecode.Instr) bool) bool {
 		broken := *code
 		broken.Funcs = slices.Clone(code.Funcs)
 		var first []string // the cases that are most likely to notice
@@ -25,7 +26,7 @@ func TestSuiteCoversEveryOperationAndBuiltin(t *testing.T) {
 			broken.Funcs[i].Instrs = slices.Clone(f.Instrs)
 			for pc, in := range f.Instrs {
 				if uses(in) {
-					broken.Funcs[i].Instrs[pc] = ir.Instr{Op: ir.OpReturn}
+					broken.Funcs[i].Instrs[pc] = bytecode.Instr{Op: bytecode.OpReturn}
 					first = append(first, strings.TrimPrefix(f.Name, "case"))
 				}
 			}
@@ -42,16 +43,16 @@ func TestSuiteCoversEveryOperationAndBuiltin(t *testing.T) {
 		}
 		return false
 	}
-	if noticed(func(ir.Instr) bool { return false }) {
+	if noticed(func(bytecode.Instr) bool { return false }) {
 		t.Fatal("a case fails with nothing replaced")
 	}
-	for op := range ir.NumOps {
-		if !noticed(func(in ir.Instr) bool { return in.Op == op }) {
+	for op := range bytecode.NumOps {
+		if !noticed(func(in bytecode.Instr) bool { return in.Op == op }) {
 			t.Errorf("no case depends on the operation %s", op)
 		}
 	}
-	for i, b := range ir.Builtins() {
-		if !noticed(func(in ir.Instr) bool { return in.Op == ir.OpBuiltin && int(in.C&255) == i }) {
+	for i, b := range bytecode.Builtins() {
+		if !noticed(func(in bytecode.Instr) bool { return in.Op == bytecode.OpBuiltin && int(in.C&255) == i }) {
 			t.Errorf("no case depends on the built-in %s", b.Name)
 		}
 	}
@@ -118,7 +119,7 @@ func TestSuiteCoversEveryStepLimitAndRefusal(t *testing.T) {
 			}
 		}
 	}
-	need("step", declared(t, "ir/plan.go", `\bKind = "(\w+)"`)...)
+	need("step", declared(t, "ir/step.go", `\bKind = "(\w+)"`)...)
 	need("step", string(ir.OperatorKind))
 	need("outcome", vm.Done, vm.Guidance, vm.Waiting, vm.Blocked, vm.Failed)
 	need("request", vm.KindAsk, vm.KindAgent, vm.KindConfirm)

@@ -11,7 +11,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/bytecode"
 )
 
 // Limits bound one instance.
@@ -49,7 +49,7 @@ type Module struct {
 
 // Load prepares code, which must have been verified, with those of its imports
 // that are listed. Calls to the others are reported as not linked.
-func Load(ctx context.Context, code *ir.Code, imports []string, o Options) (*Module, error) {
+func Load(ctx context.Context, code *bytecode.Code, imports []string, o Options) (*Module, error) {
 	m := &Module{initial: initialMemory(code.Encode()), imports: slices.Clone(code.Imports)}
 	for _, name := range code.Imports {
 		m.linked = append(m.linked, slices.Contains(imports, name))

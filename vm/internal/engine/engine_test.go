@@ -12,11 +12,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/internal/codegen"
-	"github.com/svm/svm/ir"
 )
 
-func compileSource(t testing.TB, source string) *ir.Code {
+func compileSource(t testing.TB, source string) *bytecode.Code {
 	t.Helper()
 	library, err := codegen.NewLibrary(nil)
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/vm/internal/guest"
 )
 
@@ -86,8 +86,8 @@ func TestGlobals(t *testing.T) {
 }
 
 // casePrograms compiles every light case that compiles.
-func casePrograms(t testing.TB) []*ir.Code {
-	programs := []*ir.Code{mustCompile(t, globalsProgram)}
+func casePrograms(t testing.TB) []*bytecode.Code {
+	programs := []*bytecode.Code{mustCompile(t, globalsProgram)}
 	for _, c := range conformanceCases(t) {
 		if code, err := compile(caseFunction(c.lines) + caseMain); err == nil && !c.heavy {
 			programs = append(programs, code)
@@ -102,19 +102,19 @@ func TestCasesUseEveryOperationAndBuiltin(t *testing.T) {
 		for _, f := range code.Funcs {
 			for _, in := range f.Instrs {
 				used["operation "+in.Op.String()] = true
-				if in.Op == ir.OpBuiltin {
-					used[ir.Builtins()[in.C&255].Name] = true
+				if in.Op == bytecode.OpBuiltin {
+					used[bytecode.Builtins()[in.C&255].Name] = true
 				}
 			}
 		}
 	}
-	for op := range ir.NumOps {
+	for op := range bytecode.NumOps {
 		if !used["operation "+op.String()] {
 			t.Errorf("no case uses the operation %s", op)
 		}
 	}
 	var names strings.Builder
-	for _, b := range ir.Builtins() {
+	for _, b := range bytecode.Builtins() {
 		names.WriteString(b.Name + " ")
 		if !used[b.Name] {
 			t.Errorf("no case uses the built-in %s", b.Name)

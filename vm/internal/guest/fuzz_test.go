@@ -10,7 +10,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/vm/internal/engine"
 )
 
@@ -23,7 +23,7 @@ func FuzzBytecode(f *testing.F) {
 		f.Add(code.Encode())
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		code, err := ir.DecodeCode(data)
+		code, err := bytecode.Decode(data)
 		if err != nil {
 			return
 		}
@@ -43,7 +43,7 @@ func TestMutatedBytecodeIsHarmless(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	programs := casePrograms(t)
 	for range 2 * *generated {
-		code, err := ir.DecodeCode(programs[random.IntN(len(programs))].Encode())
+		code, err := bytecode.Decode(programs[random.IntN(len(programs))].Encode())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -53,7 +53,7 @@ func TestMutatedBytecodeIsHarmless(t *testing.T) {
 			old := *in
 			switch random.IntN(5) {
 			case 0:
-				in.Op = ir.Op(random.IntN(int(ir.NumOps)))
+				in.Op = bytecode.Op(random.IntN(int(bytecode.NumOps)))
 			case 1:
 				in.A = uint16(random.IntN(f.Registers + 1))
 			case 2:
@@ -61,7 +61,7 @@ func TestMutatedBytecodeIsHarmless(t *testing.T) {
 			case 3:
 				in.C = uint32(random.IntN(12))
 			default:
-				in.Op, in.C = ir.OpBuiltin, uint32(random.IntN(len(ir.Builtins()))|random.IntN(5)<<8)
+				in.Op, in.C = bytecode.OpBuiltin, uint32(random.IntN(len(bytecode.Builtins()))|random.IntN(5)<<8)
 			}
 			if code.Verify() == nil {
 				changes--

@@ -14,8 +14,8 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/internal/codegen"
-	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm/internal/engine"
 	"github.com/svm/svm/vm/internal/guest"
 )
@@ -25,7 +25,7 @@ var (
 	library    = sync.OnceValues(func() (*codegen.Library, error) { return codegen.NewLibrary(nil) })
 )
 
-func compile(source string) (*ir.Code, error) {
+func compile(source string) (*bytecode.Code, error) {
 	l, err := library()
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func compile(source string) (*ir.Code, error) {
 	return l.Compile(source)
 }
 
-func mustCompile(t testing.TB, source string) *ir.Code {
+func mustCompile(t testing.TB, source string) *bytecode.Code {
 	t.Helper()
 	code, err := compile(source)
 	if err != nil {
@@ -55,7 +55,7 @@ const caseMain = `def main(input):
 
 func echo(id uint32, payload []byte) []byte { return fmt.Appendf(nil, "[%d, %s]", id, payload) }
 
-func load(t testing.TB, code *ir.Code, native bool) *engine.Module {
+func load(t testing.TB, code *bytecode.Code, native bool) *engine.Module {
 	t.Helper()
 	module, err := engine.Load(context.Background(), code, code.Imports, engine.Options{Native: native})
 	if err != nil {
@@ -90,7 +90,7 @@ func run(t testing.TB, module *engine.Module, input string, limits engine.Limits
 
 // runStressed is run on a native guest that collects at every chance, runs in
 // tiny slices, and has its heap checked between them.
-func runStressed(t testing.TB, code *ir.Code, limits engine.Limits) (result string) {
+func runStressed(t testing.TB, code *bytecode.Code, limits engine.Limits) (result string) {
 	t.Helper()
 	var calls []engine.Call
 	m := guest.NewNative(code.Encode(), func(_, id uint32, payload []byte) bool {

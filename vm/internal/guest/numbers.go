@@ -72,7 +72,7 @@ const (
 	opHost
 )
 
-// The built-ins, in the order of ir.Builtins.
+// The built-ins, in the order of bytecode.Builtins.
 const (
 	builtinAbs = iota
 	builtinAll

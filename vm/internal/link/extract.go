@@ -12,7 +12,7 @@ import (
 // maxSections bounds what a module of many empty sections can make us allocate.
 const maxSections = 1000
 
-// Extract returns the encoded program in a module, for [ir.DecodeCode], and the
+// Extract returns the encoded program in a module, for [bytecode.Decode], and the
 // custom sections that were given to [Link]. Both point into wasm. It does not
 // look at the module's imports or machine instructions, which are never run.
 func Extract(wasm []byte) (code []byte, custom []Section, err error) {

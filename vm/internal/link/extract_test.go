@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm/internal/wasmbin"
 )
@@ -86,7 +87,7 @@ func FuzzExtract(f *testing.F) {
 			wantModuleError(t, err, "module")
 			return
 		}
-		code, err := ir.DecodeCode(encoded)
+		code, err := bytecode.Decode(encoded)
 		if err != nil {
 			return
 		}

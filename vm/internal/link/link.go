@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/svm/svm/ir"
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/vm/internal/wasmbin"
 )
 
@@ -51,7 +51,7 @@ const (
 // given functions, which are named like "svm:fs.read". The same arguments give
 // the same bytes, whatever the order of imports. The name "svm.abi" is not
 // available to custom sections.
-func Link(code *ir.Code, imports []string, custom []Section) []byte {
+func Link(code *bytecode.Code, imports []string, custom []Section) []byte {
 	t := interpreter()
 	imports = slices.Compact(slices.Sorted(slices.Values(imports)))
 	program := code.Encode()

@@ -12,9 +12,9 @@ import (
 
 	"github.com/tetratelabs/wazero"
 
+	"github.com/svm/svm/internal/bytecode"
 	"github.com/svm/svm/internal/codegen"
 	"github.com/svm/svm/internal/testenv"
-	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm/internal/gowasm"
 )
 
@@ -35,7 +35,7 @@ def main(input):
     ], 3)
 `
 
-func compile(t testing.TB, source string) *ir.Code {
+func compile(t testing.TB, source string) *bytecode.Code {
 	t.Helper()
 	library, err := codegen.NewLibrary(nil)
 	if err != nil {

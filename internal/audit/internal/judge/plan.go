@@ -10,6 +10,7 @@ import (
 
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/mandate"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -39,7 +40,7 @@ type step struct {
 }
 
 // NewPlan joins a program, the plan that it was compiled from, and its skill.
-func NewPlan(program *ir.Program, source *ir.Plan, s *skill.Skill) *Plan {
+func NewPlan(program *ir.Program, source *plantree.Plan, s *skill.Skill) *Plan {
 	p := &Plan{text: mandate.Read(s), derived: program.Manifest.Derived}
 	p.addPlanned(&program.Manifest, source)
 	if p.derived {
@@ -51,10 +52,10 @@ func NewPlan(program *ir.Program, source *ir.Plan, s *skill.Skill) *Plan {
 	return p
 }
 
-func (p *Plan) addPlanned(m *ir.Manifest, source *ir.Plan) {
-	var unplaced []*ir.Step
+func (p *Plan) addPlanned(m *ir.Manifest, source *plantree.Plan) {
+	var unplaced []*plantree.Step
 	for _, entry := range source.Entries {
-		unplaced = slices.AppendSeq(unplaced, ir.Walk(entry.Steps))
+		unplaced = slices.AppendSeq(unplaced, plantree.Walk(entry.Steps))
 	}
 	groups, mayEnd := make([]int, len(m.Steps)), false
 	for i, info := range m.Steps {
@@ -68,9 +69,9 @@ func (p *Plan) addPlanned(m *ir.Manifest, source *ir.Plan) {
 		if info.Parent >= 0 {
 			groups[i] = groups[info.Parent]
 		}
-		if at := slices.IndexFunc(source.Operators, func(op *ir.Operator) bool { return op.Name == info.ID }); at >= 0 && info.Kind == ir.OperatorKind {
+		if at := slices.IndexFunc(source.Operators, func(op *plantree.Operator) bool { return op.Name == info.ID }); at >= 0 && info.Kind == ir.OperatorKind {
 			s.needs = needsOf(filled(source.Operators[at].Run, hole))
-		} else if at := slices.IndexFunc(unplaced, func(planned *ir.Step) bool { return describes(info, planned) }); at >= 0 {
+		} else if at := slices.IndexFunc(unplaced, func(planned *plantree.Step) bool { return describes(info, planned) }); at >= 0 {
 			planned := unplaced[at]
 			unplaced = slices.Delete(unplaced, at, at+1)
 			if s.needs = p.needsOfStep(planned); planned.Parallel > 1 && groups[i] == 0 {
@@ -94,16 +95,16 @@ func (p *Plan) addPlanned(m *ir.Manifest, source *ir.Plan) {
 }
 
 // describes reports whether a row of the manifest is that of a step.
-func describes(info ir.StepInfo, planned *ir.Step) bool {
+func describes(info ir.StepInfo, planned *plantree.Step) bool {
 	return planned.Kind == info.Kind && strings.Contains(planned.Main.Src+planned.From, strings.TrimRight(info.Summary, " …"))
 }
 
-func filled(template ir.Text, value string) string {
+func filled(template plantree.Text, value string) string {
 	literals, _, _ := template.Split() // the plan has compiled
 	return strings.Join(literals, value)
 }
 
-func (p *Plan) needsOfStep(planned *ir.Step) []need {
+func (p *Plan) needsOfStep(planned *plantree.Step) []need {
 	switch planned.Kind {
 	case ir.Run:
 		return needsOf(filled(planned.Main, hole))
@@ -126,7 +127,7 @@ func (p *Plan) names(needs []need) bool {
 }
 
 // isContext reports whether a step is a command that the agent's program runs unseen, before the model reads the skill.
-func (p *Plan) isContext(planned *ir.Step, at ir.Pos) bool {
+func (p *Plan) isContext(planned *plantree.Step, at ir.Pos) bool {
 	return planned.Kind == ir.Run && slices.ContainsFunc(p.text.Skill.Commands, func(c skill.Command) bool {
 		block := p.text.Skill.Blocks[c.Block]
 		return c.Context && (block.Pos.File == at.File && block.Pos.Line <= at.Line && at.Line <= block.EndLine || strings.Contains(planned.Main.Src, strings.TrimSpace(c.Script)))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/mandate"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
@@ -38,7 +39,7 @@ func (p *Plan) addRules(nevers []ir.Never) {
 	}
 	for _, u := range p.text.Units {
 		sentence := p.text.Of(u.Span)
-		if u.Block.Kind != skill.Paragraph || len(p.rules) >= maxSteps || mandate.Binding(sentence) != ir.MustNot || slices.ContainsFunc(nevers, func(n ir.Never) bool {
+		if u.Block.Kind != skill.Paragraph || len(p.rules) >= maxSteps || mandate.Binding(sentence) != plantree.MustNot || slices.ContainsFunc(nevers, func(n ir.Never) bool {
 			return strings.Contains(sentence, cmp.Or(n.Run, n.Path, n.Write)) || n.Source.Line == u.Line && u.First
 		}) {
 			continue

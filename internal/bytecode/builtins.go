@@ -1,4 +1,4 @@
-package ir
+package bytecode
 
 // Builtin describes a function or method that the machine provides.
 type Builtin struct {

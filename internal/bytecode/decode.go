@@ -1,13 +1,14 @@
-package ir
+package bytecode
 
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 )
 
-// DecodeCode reads and verifies what [Code.Encode] wrote. The bytes are
+// Decode reads and verifies what [Code.Encode] wrote. The bytes are
 // untrusted, and only those that Encode would write again are accepted.
-func DecodeCode(data []byte) (*Code, error) {
+func Decode(data []byte) (*Code, error) {
 	switch {
 	case len(data) > MaxCodeSize:
 		return nil, badCode("it is larger than %d MiB", MaxCodeSize>>20)
@@ -16,8 +17,7 @@ func DecodeCode(data []byte) (*Code, error) {
 	}
 	r := imageReader{data: data, pos: len(codeMagic), objects: map[uint64]Const{}}
 	if version := r.word(); version != codeVersion {
-		return nil, Errorf(EModule, "the bytecode has version %d, and this svm reads version %d", version, codeVersion).
-			Hintf("upgrade svm, or build the skill again from its folder")
+		return nil, fmt.Errorf("the bytecode has version %d, and this svm reads version %d", version, codeVersion)
 	}
 	if size := r.word(); size != len(data) {
 		return nil, badCode("it has %d bytes, and its header says %d", len(data), size)
@@ -36,8 +36,8 @@ func DecodeCode(data []byte) (*Code, error) {
 	return c, nil
 }
 
-func badCode(format string, args ...any) *Error {
-	return Errorf(EModule, "the bytecode is damaged: "+format, args...).Hintf("build the skill again from its folder")
+func badCode(format string, args ...any) error {
+	return fmt.Errorf("the bytecode is damaged: "+format, args...)
 }
 
 // imageReader reads an image. After the first fault it returns zeros.

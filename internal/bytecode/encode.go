@@ -1,4 +1,4 @@
-package ir
+package bytecode
 
 import "encoding/binary"
 

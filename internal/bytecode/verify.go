@@ -1,10 +1,10 @@
-package ir
+package bytecode
 
 import "strings"
 
 // Verify checks that the guest can run c without leaving its own structures,
 // whoever wrote it: every operand is in range, no function runs off its end,
-// and every cycle pays fuel. The error is an [*Error] with [EModule].
+// and every cycle pays fuel.
 func (c *Code) Verify() error {
 	if len(c.Funcs) == 0 || len(c.Funcs[0].Params) != 1 || !c.Funcs[0].plain() {
 		return badCode("it has no entry function of one parameter")

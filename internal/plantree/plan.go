@@ -1,32 +1,28 @@
-package ir
+// Package plantree defines a plan as the compiler holds it: a tree of steps,
+// with the place of each in its file.
+package plantree
 
 import (
 	"iter"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/svm/svm/ir"
 )
 
-// PlanVersion is the value of a plan's svm key.
-const PlanVersion = 1
-
-// Shapes of a skill.
-const (
-	ShapeWorkflow   = "workflow"
-	ShapeDispatcher = "dispatcher"
-	ShapeReference  = "reference"
-	ShapeMixed      = "mixed"
-)
+// Version is the value of a plan's svm key.
+const Version = 1
 
 // Plan is the readable form of a program: the content of skill.plan.yaml.
 // Each field's YAML key is its name in lower case unless its comment gives one.
 type Plan struct {
 	Shape     string
 	Rules     Text // template: what every slot is told first
-	Needs     Needs
-	Never     []Never
+	Needs     ir.Needs
+	Never     []ir.Never
 	Operators []*Operator // a mapping by name
-	Inputs    []Field     // a mapping by name; shared by all entries
+	Inputs    []ir.Field  // a mapping by name; shared by all entries
 	// Entries are the plan's operations. The top-level steps and output, if
 	// any, are the first entry, whose name is empty.
 	Entries []*Entry
@@ -51,18 +47,18 @@ type Rule struct {
 	When  string   `json:"when,omitempty"`  // a quotation of its condition
 	Steps []string `json:"steps,omitempty"` // ids of the steps and operators that carry it out
 	Sum   string   `json:"sum,omitempty"`   // a checksum of its text, which shows an edit
-	Pos   Pos      `json:"-"`
+	Pos   ir.Pos   `json:"-"`
 }
 
 // Entry is one operation of a skill.
 type Entry struct {
 	Name        string
 	Description string
-	Inputs      []Field // besides the plan's
+	Inputs      []ir.Field // besides the plan's
 	Steps       []*Step
-	Output      Text  // output.value, an expression; if absent, the last step's value
-	OutputType  *Type // output.type: a type's name, with its other keywords beside it, or a whole type
-	Pos         Pos
+	Output      Text     // output.value, an expression; if absent, the last step's value
+	OutputType  *ir.Type // output.type: a type's name, with its other keywords beside it, or a whole type
+	Pos         ir.Pos
 }
 
 // Text is an expression, or a template with ${{ expression }} holes, and the
@@ -70,53 +66,13 @@ type Entry struct {
 // stands for a literal ${{.
 type Text struct {
 	Src string
-	Pos Pos
+	Pos ir.Pos
 }
 
 // Binding gives a name to a [Text].
 type Binding struct {
 	Name  string
 	Value Text
-}
-
-// Kind is the key that says what a step does.
-type Kind string
-
-// The step kinds, each with the meaning of [Step.Main].
-const (
-	Run     Kind = "run"     // template: a bash script
-	Read    Kind = "read"    // template: a path
-	Write   Kind = "write"   // template: a path
-	Fetch   Kind = "fetch"   // template: a URL
-	Tool    Kind = "tool"    // SERVER.TOOL
-	Set     Kind = "set"     // expression
-	Check   Kind = "check"   // expression
-	Return  Kind = "return"  // expression
-	Group   Kind = "steps"   // nothing
-	Each    Kind = "each"    // expression: a list
-	Until   Kind = "until"   // expression, tested after each round
-	Call    Kind = "call"    // a skill's name, or a skill's folder inside this one
-	Ask     Kind = "ask"     // template: the question
-	Agent   Kind = "agent"   // template: the job
-	Confirm Kind = "confirm" // template: the question
-)
-
-// Owners of a step.
-const (
-	OwnerCode   = "code"
-	OwnerModel  = "model"
-	OwnerPerson = "person"
-)
-
-// Owner says who does a step of this kind.
-func (k Kind) Owner() string {
-	switch k {
-	case Ask, Agent:
-		return OwnerModel
-	case Confirm:
-		return OwnerPerson
-	}
-	return OwnerCode
 }
 
 // Failure policies: the values of on_error, which may also be a list of steps.
@@ -132,24 +88,24 @@ const (
 // all that they contain. Ids inside steps and until are visible to their value,
 // and to until's test; they do not reach past the group.
 type Step struct {
-	Kind Kind
+	Kind ir.Kind
 	Main Text
 	ID   string
-	If   Text // expression
-	Pos  Pos  // in the plan
+	If   Text   // expression
+	Pos  ir.Pos // in the plan
 
 	From string // a quotation from the skill
 	// Source is the block that From quotes. Its YAML key, at (FILE:LINE, or a
 	// line of SKILL.md), only picks the nearest of several such blocks.
-	Source Pos
+	Source ir.Pos
 
 	Timeout  time.Duration // "30s", or a number of seconds
 	Retry    *Retry
 	OnError  string  // on_error
 	Fallback []*Step // on_error as a list; they see the failure as error, and give the step's value
-	Needs    Needs
+	Needs    ir.Needs
 	Caps     []string // if any, the step and all within it hold only these of the run's grants
-	Lock     []string // templates: paths and names that nothing else holds meanwhile; see [LocksPath]
+	Lock     []string // templates: paths and names that nothing else holds meanwhile; see [ir.LocksPath]
 	Pure     bool     // run, ask: the result depends only on what the step reads, and may be cached
 
 	OK         []int     // run: exit codes, fetch: statuses, that are no failure
@@ -180,7 +136,7 @@ type Step struct {
 	Parallel int     // steps, each: how many may overlap, as declared by the author
 
 	With      []Text   // ask, agent, confirm: expressions whose values are shown
-	Returns   *Type    // ask, agent, confirm; a string by default for ask and agent
+	Returns   *ir.Type // ask, agent, confirm; a string by default for ask and agent
 	Verify    []*Step  // ask, agent: code steps, which see the answer under the slot's id and as answer
 	Tools     []string // agent: built-in tools; nil is all of them
 	Operators []string // agent: names from [Plan.Operators]; nil is all of them
@@ -227,9 +183,6 @@ func (s *Step) Handles(fault string) bool {
 	return s.Retry != nil && slices.Contains(s.Retry.On, fault)
 }
 
-// LocksPath reports whether an item of [Step.Lock] is a path. Any other is a name.
-func LocksPath(item string) bool { return strings.IndexAny(item, "./~") == 0 }
-
 // Retry says how a failed step is tried again. A bare number in YAML is Max.
 type Retry struct {
 	Max   int           // tries after the first
@@ -241,7 +194,7 @@ type Retry struct {
 type Operator struct {
 	Name        string
 	Description string
-	Params      []Field // a mapping by name
+	Params      []ir.Field // a mapping by name
 	// Run is a template, which sees the params, the plan's inputs and the predeclared
 	// names. For a program it is the script that starts it, and a text has none.
 	Run      Text
@@ -251,30 +204,10 @@ type Operator struct {
 	Write  Text   // template: the file for a text; without one, the text is the result
 	Format string // as [Step.Format]
 	Beside string // if set, it is offered only to a slot whose prompt has this text
-	Needs  Needs
+	Needs  ir.Needs
 	From   string
-	Source Pos // at
-	Pos    Pos
-}
-
-// Never forbids a command or a path, to gates and to models alike.
-type Never struct {
-	Run    string `json:"run,omitempty"`   // a command: its words, and flags in any order
-	Path   string `json:"path,omitempty"`  // a glob that may be neither read nor written
-	Write  string `json:"write,omitempty"` // a glob that may not be written
-	From   string `json:"from,omitempty"`
-	Source Pos    `json:"source,omitzero"` // at
-}
-
-// Needs is what a skill, or one step, requires of the machine.
-type Needs struct {
-	Commands    []string   `json:"commands,omitempty"`     // "jq", or with a version: "node>=20"
-	AnyCommands [][]string `json:"any_commands,omitempty"` // one of each list will do
-	Python      []string   `json:"python,omitempty"`       // PEP 508 requirements
-	Node        []string   `json:"node,omitempty"`         // npm package specifications
-	Paths       []string   `json:"paths,omitempty"`
-	Env         []string   `json:"env,omitempty"`
-	OS          []string   `json:"os,omitempty"` // any of linux, darwin, windows
+	Source ir.Pos // at
+	Pos    ir.Pos
 }
 
 // Walk yields each step and all within it, parents first.

@@ -1,7 +1,6 @@
-package ir
+package bytecode
 
 import (
-	"errors"
 	"math"
 	"os"
 	"reflect"
@@ -32,31 +31,31 @@ func sampleCode() *Code {
 }
 
 func TestCodeOfVersion1StaysReadable(t *testing.T) {
-	stored, err := os.ReadFile("../testdata/machine/version1.bytecode")
+	stored, err := os.ReadFile("../../testdata/machine/version1.bytecode")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := DecodeCode(stored); err != nil || !reflect.DeepEqual(got, sampleCode()) {
+	if got, err := Decode(stored); err != nil || !reflect.DeepEqual(got, sampleCode()) {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 }
 
-func wantModuleError(t *testing.T, what string, err error) {
+func wantRefusal(t *testing.T, what string, err error) {
 	t.Helper()
-	if e := new(Error); !errors.As(err, &e) || e.Code != EModule || e.Hint == "" {
-		t.Errorf("%s: got %v, want E_MODULE with a hint", what, err)
+	if err == nil || !strings.HasPrefix(err.Error(), "the bytecode ") {
+		t.Errorf("%s: got %v, want a refusal", what, err)
 	}
 }
 
-func TestDecodeCodeRefusesDamage(t *testing.T) {
+func TestDecodeRefusesDamage(t *testing.T) {
 	data := sampleCode().Encode()
 	for n := range data {
-		_, err := DecodeCode(data[:n])
-		wantModuleError(t, "cut short", err)
+		_, err := Decode(data[:n])
+		wantRefusal(t, "cut short", err)
 		for bit := range 8 {
 			data[n] ^= 1 << bit
-			if code, err := DecodeCode(data); err != nil {
-				wantModuleError(t, "one bit changed", err)
+			if code, err := Decode(data); err != nil {
+				wantRefusal(t, "one bit changed", err)
 			} else if reflect.DeepEqual(code, sampleCode()) {
 				t.Errorf("bit %d of byte %d is ignored", bit, n)
 			}
@@ -64,7 +63,7 @@ func TestDecodeCodeRefusesDamage(t *testing.T) {
 		}
 	}
 	data[4] = codeVersion + 1
-	if _, err := DecodeCode(data); err == nil || !strings.Contains(err.Error(), "has version 2") {
+	if _, err := Decode(data); err == nil || !strings.Contains(err.Error(), "has version 2") {
 		t.Errorf("a later version: got %v", err)
 	}
 }
@@ -96,7 +95,7 @@ func TestVerifyRefuses(t *testing.T) {
 	} {
 		c := sampleCode()
 		c.Funcs[0].Instrs[1] = in
-		wantModuleError(t, name, c.Verify())
+		wantRefusal(t, name, c.Verify())
 	}
 	for name, damage := range map[string]func(*Code){
 		"no entry":             func(c *Code) { c.Funcs = nil },
@@ -112,7 +111,7 @@ func TestVerifyRefuses(t *testing.T) {
 	} {
 		c := sampleCode()
 		damage(c)
-		wantModuleError(t, name, c.Verify())
+		wantRefusal(t, name, c.Verify())
 	}
 }
 

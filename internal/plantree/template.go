@@ -1,6 +1,10 @@
-package ir
+package plantree
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/svm/svm/ir"
+)
 
 const (
 	holeOpen    = "${{"
@@ -29,7 +33,7 @@ func (t Text) Split() (literals []string, holes []Text, err error) {
 		}
 		length := holeLength(t.Src[start:])
 		if length < 0 {
-			return nil, nil, Errorf(EPlan, "this ${{ is never closed").At(t.PosAt(open)).
+			return nil, nil, ir.Errorf(ir.EPlan, "this ${{ is never closed").At(t.PosAt(open)).
 				Hintf("close it with }}, or write $${{ for the characters themselves")
 		}
 		literals = append(literals, literal.String()+t.Src[at:open])
@@ -67,7 +71,7 @@ func holeLength(src string) int {
 
 // PosAt returns the place of the byte at offset. Later lines are taken to be
 // indented like the first, as they are in a YAML block.
-func (t Text) PosAt(offset int) Pos {
+func (t Text) PosAt(offset int) ir.Pos {
 	pos := t.Pos
 	if pos.Line == 0 {
 		return pos

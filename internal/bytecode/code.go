@@ -1,7 +1,9 @@
-package ir
+// Package bytecode defines the code that the guest runs: its instructions and
+// built-ins, its stored form, the verifier and the disassembler.
+package bytecode
 
-// Code is a program for svm's register machine. code_ops.go describes the
-// machine and code_encode.go the stored form.
+// Code is a program for svm's register machine. ops.go describes the
+// machine and encode.go the stored form.
 type Code struct {
 	// Imports are the host functions that the program can reach, such as
 	// "svm:fs.read".

@@ -1,4 +1,4 @@
-package ir
+package bytecode
 
 // Op is an operation of the machine.
 //
