@@ -110,7 +110,7 @@ that need no shell become part of it.`,
 		Args: takes("SKILL..."),
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `FILE`, or into this folder")
-	skillFlags(cmd, &ref)
+	console.SkillFlags(cmd, &ref)
 	caps := capsFlag(cmd, "keep only the imports that these `GRANTS` cover")
 	cmd.Flags().StringVar(&targetName, "target", targetWasm, "build for this `TARGET`: wasm or worker")
 	cmd.Flags().BoolVar(&noCache, "no-cache", false, "put no learned blocks into a worker")

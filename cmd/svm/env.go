@@ -39,7 +39,7 @@ confined, and runs can only read the result.`,
 	flags.StringSliceVar(&options.Skip, "skip", nil, "leave out the library with this `NAME`")
 	flags.StringSliceVar(&options.Hosts, "host", nil, "let the installers reach this `HOST` besides the indexes")
 	flags.BoolVar(&options.Rebuild, "rebuild", false, "start afresh, with the newest versions")
-	skillFlags(cmd, &ref)
+	console.SkillFlags(cmd, &ref)
 	noPromptFlag(cmd)
 
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {

@@ -20,16 +20,6 @@ import (
 	"github.com/svm/svm/vm"
 )
 
-func outcomeText(outcome string) term.Styled {
-	switch outcome {
-	case vm.Done, vm.Guidance:
-		return term.Green.Of(outcome)
-	case vm.Failed:
-		return term.Red.Of(outcome)
-	}
-	return term.Yellow.Of(outcome)
-}
-
 func (a *app) runsCommand() *cobra.Command {
 	var filter store.Filter
 	cmd := &cobra.Command{
@@ -38,41 +28,10 @@ func (a *app) runsCommand() *cobra.Command {
 		Example: "  svm runs --unfinished\n  svm runs --skill release-notes --json",
 		Args:    takes(),
 		RunE: a.do(func(cmd *cobra.Command, _ []string) error {
-			if a.json && !cmd.Flags().Changed("limit") {
-				filter.Limit = 0
-			}
-			runs, err := a.runner.Runs(filter)
-			if err != nil {
-				return err
-			}
-			if a.json {
-				return a.out.JSON(runs)
-			}
-			if len(runs) == 0 {
-				a.note("no runs")
-				return nil
-			}
-			rows := [][]any{{term.Dim.Of("RUN"), term.Dim.Of("OUTCOME"), term.Dim.Of("SKILL"), term.Dim.Of("STARTED"), term.Dim.Of("FOLDER")}}
-			for _, run := range runs {
-				var why string
-				if run.Request != nil {
-					why = fmt.Sprintf("%s at %s", run.Request.Kind, run.Request.Step)
-				} else if run.Error != nil {
-					why = run.Error.Code
-				}
-				rows = append(rows, []any{run.Run, outcomeText(run.Outcome), term.Clip(run.Skill, 40), run.Created.Format("2006-01-02 15:04"), run.Cwd, why})
-			}
-			a.out.Table("", rows)
-			if len(runs) == filter.Limit {
-				a.note("--limit 0 lists any older ones too")
-			}
-			return nil
+			return a.console().ListRuns(cmd, filter, true, a.runner.Runs)
 		}),
 	}
-	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 30, "list at most `N`, or all for 0; --json lists all unless this is given")
-	cmd.Flags().BoolVar(&filter.Unfinished, "unfinished", false, "only those that can go on")
-	cmd.Flags().StringVar(&filter.Skill, "skill", "", "only those of the skill with this `NAME`")
-	cmd.Flags().StringVar(&filter.Agent, "agent", "", "only those of the agent with this `NAME`")
+	console.RunsFlags(cmd, &filter)
 	return cmd
 }
 
@@ -118,7 +77,7 @@ func (a *app) traceCommand() *cobra.Command {
 }
 
 func printTrace(p *term.Printer, t *runner.Trace, full bool) {
-	p.Printf("run %s of %s: %s\n", term.Bold.Of(t.Run), term.OneLine(t.Skill), outcomeText(t.Outcome))
+	p.Printf("run %s of %s: %s\n", term.Bold.Of(t.Run), term.OneLine(t.Skill), console.OutcomeText(t.Outcome))
 	grants := cmp.Or(strings.Join(t.Caps, ", "), "none")
 	if t.Unconfined {
 		grants += " (with --unconfined)"

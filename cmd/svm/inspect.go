@@ -56,7 +56,7 @@ func (a *app) inspectCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	skillFlags(cmd, &ref)
+	console.SkillFlags(cmd, &ref)
 	cmd.Flags().BoolVar(&listing, "bytecode", false, "list the bytecode instead")
 	cmd.Flags().StringVar(&folder, "blocks", "", "also write each operator to this `folder`, as a module named by its hash")
 	return cmd
@@ -79,7 +79,7 @@ func (a *app) templatesCommand() *cobra.Command {
 		printTemplates(a.out, blocks)
 		return nil
 	})
-	skillFlags(cmd, &ref)
+	console.SkillFlags(cmd, &ref)
 	return cmd
 }
 

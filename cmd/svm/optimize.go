@@ -28,7 +28,7 @@ proposed repair. Nothing from the skill is run.`,
 		Example: "  svm optimize my-skill\n  svm optimize my-skill --model caller\n  svm optimize my-skill --apply",
 		Args:    takes("SKILL"),
 	}
-	skillFlags(cmd, &ref)
+	console.SkillFlags(cmd, &ref)
 	to.flags(cmd)
 	cmd.Flags().BoolVar(&to.write, "apply", false, "make the changes")
 	cmd.Flags().StringVar(&o.Model, "model", "", "have this `MODEL` propose repairs; caller is you")
@@ -62,7 +62,7 @@ func (a *app) exportBlockCommand() *cobra.Command {
 		Short: "Write blocks into their skill's plan, so that they need no store",
 		Args:  takes("BLOCK..."),
 	}
-	skillFlags(cmd, &ref)
+	console.SkillFlags(cmd, &ref)
 	to.flags(cmd)
 	cmd.Flags().StringVar(&ref.Path, "skill", "", "the skill's `FOLDER`, if it has moved")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the diff, and write nothing")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/policy"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/term"
@@ -22,8 +23,8 @@ they decide about each grant: those of --caps, or else those that the skill asks
 		Example: "  svm policy explain examples/release-notes\n  svm policy explain --agent codex --caps=net:example.com",
 		Args:    takes("[SKILL]"),
 	}
-	skillFlags(explain, &ref)
-	identityFlags(explain, &who.Agent, &who.Conversation)
+	console.SkillFlags(explain, &ref)
+	console.IdentityFlags(explain, &who.Agent, &who.Conversation)
 	given := capsFlag(explain, "the `GRANTS` to decide about")
 	explain.RunE = a.do(func(_ *cobra.Command, args []string) error {
 		caps := given()

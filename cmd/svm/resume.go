@@ -1,28 +1,12 @@
 package main
 
 import (
-	"encoding/json"
-
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
-	"github.com/svm/svm/vm"
 )
-
-// replyFlags adds --request and --answer, and returns a function that gives the answer, if any.
-func replyFlags(cmd *cobra.Command, request *string) func() (json.RawMessage, error) {
-	cmd.Flags().StringVar(request, "request", "", "change nothing unless this is the current request's `ID`")
-	answer := cmd.Flags().String("answer", "", "the answer, as `JSON`, @FILE, or - for stdin")
-	noPromptFlag(cmd)
-	return func() (json.RawMessage, error) {
-		if !cmd.Flags().Changed("answer") {
-			return nil, nil
-		}
-		return console.ParseAnswer(*answer)
-	}
-}
 
 func (a *app) resumeCommand() *cobra.Command {
 	var reply runner.Answer
@@ -39,14 +23,14 @@ An ask request takes a value that fits its schema. An agent request takes
 		Args:              takes("RUN"),
 		ValidArgsFunction: completeRuns(true),
 	}
-	answer := replyFlags(cmd, &reply.Request)
-	cmd.Flags().StringVar(&reply.Model, "model", "", "the `MODEL` that fills the run's slots from now on")
+	readFlags := console.ResumeFlags(cmd, &reply)
+	noPromptFlag(cmd)
 	useEngine := a.engineFlag(cmd)
-	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) (err error) {
+	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {
 		if err := useEngine(); err != nil {
 			return err
 		}
-		if reply.Value, err = answer(); err != nil {
+		if err := readFlags(); err != nil {
 			return err
 		}
 		ctx, stop := interruptible(cmd.Context())
@@ -77,42 +61,18 @@ No other command does these things, so an agent's harness can withhold this one.
 		Args:              takes("RUN"),
 		ValidArgsFunction: completeRuns(true),
 	}
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	answer := replyFlags(cmd, &approval.Request)
-	decisions := map[string]*bool{
-		vm.Deny:  flags.Bool(vm.Deny, false, "refuse, which fails the step"),
-		vm.Retry: flags.Bool(vm.Retry, false, "perform an uncertain effect again"),
-		vm.Skip:  flags.Bool(vm.Skip, false, "take an uncertain effect as done"),
-	}
-	caps := capsFlag(cmd, "`GRANTS` to add; relative paths start at the run's folder")
-	flags.BoolVar(&approval.Unconfined, "unconfined", false, "run commands with your full rights where the system cannot confine them")
+	cmd.Flags().SortFlags = false
+	readFlags := console.ApproveFlags(cmd, &approval)
+	_ = cmd.RegisterFlagCompletionFunc("caps", completeCaps)
+	noPromptFlag(cmd)
 	useEngine := a.engineFlag(cmd)
 
-	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) (err error) {
+	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {
 		if err := useEngine(); err != nil {
 			return err
 		}
-		if approval.Value, err = answer(); err != nil {
+		if err := readFlags(); err != nil {
 			return err
-		}
-		approval.Caps, approval.Decision = caps(), vm.Approve
-		chosen := 0
-		if approval.Value != nil {
-			chosen++
-		}
-		if flags.Changed("caps") || approval.Unconfined {
-			approval.Decision = ""
-			chosen++
-		}
-		for decision, given := range decisions {
-			if *given {
-				approval.Decision = decision
-				chosen++
-			}
-		}
-		if chosen > 1 {
-			return ir.Errorf(ir.EUsage, "--answer, --deny, --retry, --skip and --caps are alternatives").Hintf("give one at a time")
 		}
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()

@@ -49,7 +49,7 @@ outcome, error, output, file and grader.`,
 		Args: takes("SKILL"),
 	}
 	flags := cmd.Flags()
-	skillFlags(cmd, &o.Skill)
+	console.SkillFlags(cmd, &o.Skill)
 	caps := capsFlag(cmd, "`GRANTS` for the cases beyond their own folders")
 	flags.StringVar(&o.Case, "case", "", "only the case with this `NAME`")
 	flags.StringVar(&o.Model, "model", "", "ask this `MODEL` in place of recorded answers")
@@ -169,7 +169,7 @@ func testVerdict(verdict string) term.Styled {
 func printTestResult(p *term.Printer, r skilltest.Result) {
 	p.Printf("%s %s\n", testVerdict(r.Verdict), term.OneLine(r.Name))
 	if r.Seal != nil {
-		p.Printf("  run %s is %s, and replays\n", term.OneLine(r.Run), outcomeText(r.Outcome))
+		p.Printf("  run %s is %s, and replays\n", term.OneLine(r.Run), console.OutcomeText(r.Outcome))
 		printSeal(p, r.Seal)
 	}
 	if r.Error != nil {

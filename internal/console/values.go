@@ -80,8 +80,8 @@ func sample(t *ir.Type) string {
 	return `"text"`
 }
 
-// ParseAnswers reads the --answer flags of exec.
-func ParseAnswers(flags []string) (map[string][]json.RawMessage, error) {
+// parseAnswers reads the --answer flags of exec.
+func parseAnswers(flags []string) (map[string][]json.RawMessage, error) {
 	answers := map[string][]json.RawMessage{}
 	for _, flag := range flags {
 		step, text, ok := strings.Cut(flag, "=")

@@ -24,39 +24,10 @@ func (a *app) runsCommand() *cobra.Command {
 		Short: "List the queue's runs, the newest first",
 		Args:  takes(),
 		RunE: a.do(func(cmd *cobra.Command, _ []string) error {
-			if a.JSON && !cmd.Flags().Changed("limit") {
-				filter.Limit = 0
-			}
-			runs, err := a.fleet.Runs(cmd.Context(), filter)
-			switch {
-			case err != nil:
-				return err
-			case a.JSON:
-				return a.Out.JSON(runs)
-			case len(runs) == 0:
-				a.Note("no runs")
-				return nil
-			}
-			rows := [][]any{{"RUN", "OUTCOME", "SKILL", "STARTED", ""}}
-			for _, run := range runs {
-				var why string
-				if run.Request != nil {
-					why = run.Request.Kind + " at " + run.Request.Step
-				} else if run.Error != nil {
-					why = run.Error.Code
-				}
-				rows = append(rows, []any{run.Run, run.Outcome, term.Clip(run.Skill, 40), run.Created.Format("2006-01-02 15:04"), why})
-			}
-			if a.Out.Table("", rows); len(runs) == filter.Limit {
-				a.Note("--limit 0 lists any others too")
-			}
-			return nil
+			return a.ListRuns(cmd, filter, false, func(f store.Filter) ([]runner.Summary, error) { return a.fleet.Runs(cmd.Context(), f) })
 		}),
 	}
-	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 30, "list at most `N`, or all for 0; --json lists all unless this is given")
-	cmd.Flags().BoolVar(&filter.Unfinished, "unfinished", false, "only those that can go on")
-	cmd.Flags().StringVar(&filter.Skill, "skill", "", "only those of the skill with this `NAME`")
-	cmd.Flags().StringVar(&filter.Agent, "agent", "", "only those of the agent with this `NAME`")
+	console.RunsFlags(cmd, &filter)
 	return cmd
 }
 
@@ -78,9 +49,8 @@ func (a *app) traceCommand() *cobra.Command {
 			}
 			if a.JSON {
 				return a.Out.JSON(trace)
-			} else {
-				a.printTrace(trace, full)
 			}
+			a.printTrace(trace, full)
 			return nil
 		}),
 	}

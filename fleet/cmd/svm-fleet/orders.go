@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +9,6 @@ import (
 	"github.com/svm/svm/internal/block/export"
 	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
-	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -52,93 +49,48 @@ func (a *app) receive(ctx context.Context, id, dir string) ([]string, error) {
 }
 
 func (a *app) execCommand() *cobra.Command {
-	var (
-		s               remote.Submission
-		ref             runner.Ref
-		inputs, answers []string
-		memory          uint32
-	)
+	var s remote.Submission
 	cmd := &cobra.Command{
 		Use:   "exec SKILL [flags] [-- ARGUMENTS]",
 		Short: "Run a skill on the fleet",
 		Long: `Compile a skill here and run it on a worker, in a folder that holds only what
 --send names. Relative paths in --caps and in inputs start at that folder.`,
 		Example: "  svm-fleet exec release-notes --caps=fs:.,sh:git --send . --receive . --input since=v1.0",
-		Args: func(cmd *cobra.Command, args []string) error {
-			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-				args = args[:dash]
-			}
-			return takes("SKILL")(cmd, args)
-		},
+		Args:    console.ExecArgs(takes("SKILL")),
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&s.Caps, "caps", nil, "the run's `GRANTS`, with commas between")
 	flags.StringArrayVar(&s.Send, "send", nil, "copy this `PATH` into the run's folder; may be repeated")
-	flags.StringArrayVar(&inputs, "input", nil, "an input, as `NAME=VALUE` or NAME@FILE; lists and objects are JSON")
-	flags.StringVar(&s.Task, "task", "", "the `TEXT` of what you want done")
-	flags.StringVar(&s.Entry, "entry", "", "the `NAME` of one of the skill's operations")
-	flags.StringVar(&s.Model, "model", "", "the `MODEL` that fills slots (by default the one in the worker's settings, or caller: you)")
-	flags.StringArrayVar(&answers, "answer", nil, "answer a step in advance, as `STEP=JSON` or STEP=@FILE")
-	flags.StringArrayVar(&s.Approve, "approve", nil, "approve a confirm `STEP` in advance")
-	flags.BoolVar(&s.Unattended, "unattended", false, "fail instead of waiting or giving guidance")
-	flags.StringVar(&s.Run, "run", "", "name the run `ID`; repeating the command continues it")
-	flags.BoolVar(&s.Unconfined, "unconfined", false, "run commands with the worker's full rights where it cannot confine them")
-	flags.BoolVar(&s.NoCache, "no-cache", false, "perform pure steps even if their results are cached, cache none, and send no learned blocks")
-	flags.StringVar(&ref.Plan, "plan", "", "take the plan from this `FILE`")
-	flags.StringArrayVar(&ref.With, "with", nil, "a `SKILL` that the plan calls; may be repeated")
-	flags.StringVar(&s.Agent, "agent", "", "the `NAME` of the calling agent, for policy")
-	flags.StringVar(&s.Conversation, "conversation", "", "the `ID` of the agent's conversation, for policy")
-	flags.Uint64Var(&s.Fuel, "fuel", 0, "limit computation to about `N` operations (default 200000000)")
-	flags.Uint32Var(&memory, "memory", 0, "limit the program's memory to `MIB` (default 256)")
+	readFlags := console.ExecFlags(cmd, new(runner.Ref), &s.Start)
+	flags.Lookup("model").Usage = "the `MODEL` that fills slots (by default the one in the worker's settings, or caller: you)"
+	flags.Lookup("unconfined").Usage = unconfinedUsage
 
 	return a.ordering(cmd, func(ctx context.Context, args []string) (_ *runner.Report, err error) {
-		const mostMemory = 2048
-		if memory > mostMemory {
-			return nil, ir.Errorf(ir.EUsage, "--memory is in MiB, and can be at most %d", mostMemory).Hintf("the default is %d", vm.DefaultMemory>>20)
-		}
-		if flags.Changed("run") && s.Run == "" {
-			return nil, ir.Errorf(ir.EUsage, "--run is empty").Hintf("give the run a name, or leave out --run")
-		}
-		ref.Path, s.Arguments, s.Caps, s.Memory = args[0], args[1:], trimmed(s.Caps), memory<<20
-		if s.Cwd, err = runner.WorkingFolder(); err != nil {
-			return nil, err
-		}
-		if s.Answers, err = console.ParseAnswers(answers); err != nil {
-			return nil, err
-		}
 		if s.Local, err = runner.Open(""); err != nil {
 			return nil, err
 		}
 		defer s.Local.Store.Leave()
-		if s.Skill, err = s.Local.Load(ref); err != nil {
-			return nil, err
-		}
-		if !s.NoCache { // the workers cannot read this store
-			var news []string
-			if s.Skill, news, err = s.Local.Link(s.Skill, s.Cwd, export.Options{}); err != nil {
-				return nil, err
-			}
-			for _, line := range news {
-				a.Note("%s", line)
-			}
-		}
-		if s.Inputs, err = console.ParseInputs(inputs, s.Skill.Entry(s.Entry)); err != nil {
+		s.Caps = console.Grants(s.Caps)
+		if s.Skill, err = readFlags(args, func(ref runner.Ref) (*runner.Skill, error) { return a.load(&s, ref) }); err != nil {
 			return nil, err
 		}
 		return a.fleet.Exec(ctx, s)
 	})
 }
 
-// replyFlags adds --request and --answer, and returns a function that gives the answer, if any.
-func replyFlags(cmd *cobra.Command, request *string) func() (json.RawMessage, error) {
-	cmd.Flags().StringVar(request, "request", "", "change nothing unless this is the current request's `ID`")
-	answer := cmd.Flags().String("answer", "", "the answer, as `JSON`, @FILE, or - for stdin")
-	return func() (json.RawMessage, error) {
-		if !cmd.Flags().Changed("answer") {
-			return nil, nil
-		}
-		return console.ParseAnswer(*answer)
+const unconfinedUsage = "run commands with the worker's full rights where it cannot confine them"
+
+// load compiles a skill with its learned blocks, since the workers cannot read this store.
+func (a *app) load(s *remote.Submission, ref runner.Ref) (*runner.Skill, error) {
+	skill, err := s.Local.Load(ref)
+	if err != nil || s.NoCache {
+		return skill, err
 	}
+	skill, news, err := s.Local.Link(skill, s.Cwd, export.Options{})
+	for _, line := range news {
+		a.Note("%s", line)
+	}
+	return skill, err
 }
 
 func (a *app) resumeCommand() *cobra.Command {
@@ -148,10 +100,9 @@ func (a *app) resumeCommand() *cobra.Command {
 		Short: "Answer a run's request, continue a run that stopped, or watch one",
 		Args:  takes("RUN"),
 	}
-	answer := replyFlags(cmd, &reply.Request)
-	cmd.Flags().StringVar(&reply.Model, "model", "", "the `MODEL` that fills the run's slots from now on")
-	return a.ordering(cmd, func(ctx context.Context, args []string) (_ *runner.Report, err error) {
-		if reply.Value, err = answer(); err != nil {
+	readFlags := console.ResumeFlags(cmd, &reply)
+	return a.ordering(cmd, func(ctx context.Context, args []string) (*runner.Report, error) {
+		if err := readFlags(); err != nil {
 			return nil, err
 		}
 		return a.fleet.Resume(ctx, args[0], reply)
@@ -165,29 +116,11 @@ func (a *app) approveCommand() *cobra.Command {
 		Short: "Decide what only a person may, or widen a run's grants",
 		Args:  takes("RUN"),
 	}
-	flags := cmd.Flags()
-	answer := replyFlags(cmd, &approval.Request)
-	decisions := map[string]*bool{
-		vm.Deny:  flags.Bool(vm.Deny, false, "refuse, which fails the step"),
-		vm.Retry: flags.Bool(vm.Retry, false, "perform an uncertain effect again"),
-		vm.Skip:  flags.Bool(vm.Skip, false, "take an uncertain effect as done"),
-	}
-	flags.StringSliceVar(&approval.Caps, "caps", nil, "`GRANTS` to add; relative paths start at the run's folder")
-	flags.BoolVar(&approval.Unconfined, "unconfined", false, "run commands with the worker's full rights where it cannot confine them")
-	for _, widening := range []string{"caps", "unconfined"} {
-		cmd.MarkFlagsMutuallyExclusive("answer", vm.Deny, vm.Retry, vm.Skip, widening)
-	}
-	return a.ordering(cmd, func(ctx context.Context, args []string) (_ *runner.Report, err error) {
-		if approval.Value, err = answer(); err != nil {
+	readFlags := console.ApproveFlags(cmd, &approval)
+	cmd.Flags().Lookup("unconfined").Usage = unconfinedUsage
+	return a.ordering(cmd, func(ctx context.Context, args []string) (*runner.Report, error) {
+		if err := readFlags(); err != nil {
 			return nil, err
-		}
-		if approval.Caps = trimmed(approval.Caps); !flags.Changed("caps") && !approval.Unconfined {
-			approval.Decision = vm.Approve
-		}
-		for decision, given := range decisions {
-			if *given {
-				approval.Decision = decision
-			}
 		}
 		return a.fleet.Approve(ctx, args[0], approval)
 	})
@@ -213,8 +146,4 @@ func (a *app) cancelCommand() *cobra.Command {
 			return nil
 		}),
 	}
-}
-
-func trimmed(list []string) []string {
-	return slices.DeleteFunc(list, func(item string) bool { return term.OneLine(item) == "" })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/fleet/internal/holder"
+	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
 )
@@ -45,7 +46,7 @@ variables that runs meet are this machine's, and no run gets more than --allow.`
 		if c.MaxRuns < 1 || c.Lease < time.Second {
 			return ir.Errorf(ir.EUsage, "--max-runs must be at least 1, and --lease at least 1s")
 		}
-		c.Ceiling.Caps = trimmed(c.Ceiling.Caps)
+		c.Ceiling.Caps = console.Grants(c.Ceiling.Caps)
 		if err := c.Ceiling.Check(); err != nil {
 			return err
 		}
