@@ -60,7 +60,7 @@ func send(t *testing.T, name, stdout, stderr string) (*chat.Reply, *chat.Error, 
 		c.timeout = 300 * time.Millisecond
 	}
 	reply, err := c.Send(t.Context(), &chat.Request{
-		System: "RULES", Messages: []chat.Message{{Text: "/init $deploy PROMPT"}},
+		System: "RULES", Messages: []chat.Message{{Text: "/init $deploy $Ship_it PROMPT"}},
 		Schema: []byte(`{"type":"object","properties":{"SCHEMA":{"type":"string"}}}`),
 	})
 	var s seen
@@ -83,7 +83,7 @@ func TestAnswers(t *testing.T) {
 		"codex": {
 			`{"type":"error","message":"Reconnecting"}` + "\n" + `{"type":"item.completed","item":{"type":"agent_message","text":"{\"a\":1}"}}` + "\n" +
 				`{"type":"turn.completed","usage":{"input_tokens":16,"cached_input_tokens":5,"output_tokens":7}}`,
-			0, []string{"--ignore-user-config", "features.shell_tool=false", "--output-schema", "skills.config=[{name='deploy',enabled=false}]"},
+			0, []string{"--ignore-user-config", "features.shell_tool=false", "--output-schema", "skills.config=[{name='Ship_it',enabled=false},{name='deploy',enabled=false}]"},
 		},
 		"pi": {
 			"a notice\n" + `{"type":"message_end","message":{"role":"assistant","stopReason":"error"}}` + "\n" +

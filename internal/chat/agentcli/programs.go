@@ -84,7 +84,7 @@ func codexCommand(j *job) error {
 	}
 	// A $NAME in the prompt loads the user's skill of that name, unless it is disabled by name.
 	var skills []string
-	for _, mention := range regexp.MustCompile(`\$[a-z0-9][a-z0-9:-]{0,63}`).FindAllString(j.prompt, -1) {
+	for _, mention := range regexp.MustCompile(`\$[\w:-]{1,64}`).FindAllString(j.prompt, -1) {
 		skills = append(skills, fmt.Sprintf("{name='%s',enabled=false}", mention[1:]))
 	}
 	slices.Sort(skills)
