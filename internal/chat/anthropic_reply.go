@@ -17,15 +17,14 @@ type anthropicDecoder struct {
 type anthropicBlock struct {
 	Type, ID, Name, Text, Thinking, Signature, Data string
 	Input                                           json.RawMessage
-	streamed                                        strings.Builder // its text, thinking or input
+	streamed, signed                                strings.Builder // its text, thinking or input; its signature
 }
 
-// anthropicUsage is cumulative, and a later event may leave a count out.
 type anthropicUsage struct {
-	Input  int `json:"input_tokens"`
-	Read   int `json:"cache_read_input_tokens"`
-	Write  int `json:"cache_creation_input_tokens"`
-	Output int `json:"output_tokens"`
+	Input  count `json:"input_tokens"`
+	Read   count `json:"cache_read_input_tokens"`
+	Write  count `json:"cache_creation_input_tokens"`
+	Output count `json:"output_tokens"`
 }
 
 func (d *anthropicDecoder) whole(body []byte) error {
@@ -37,7 +36,7 @@ func (d *anthropicDecoder) whole(body []byte) error {
 	if err := json.Unmarshal(body, &message); err != nil {
 		return fmt.Errorf("the reply cannot be read: %w", err)
 	}
-	d.order, d.stop, d.usage = message.Content, cmp.Or(message.Stop, "end_turn"), message.Usage
+	d.order, d.stop, d.usage = message.Content, message.Stop, message.Usage
 	return nil
 }
 
@@ -65,43 +64,45 @@ func (d *anthropicDecoder) event(data []byte) error {
 	}
 	if block := d.blocks[event.Index]; block != nil {
 		block.streamed.WriteString(event.Delta.Text + event.Delta.Thinking + event.Delta.JSON)
-		block.Signature += event.Delta.Signature
+		block.signed.WriteString(event.Delta.Signature)
 	}
 	d.stop = cmp.Or(event.Delta.Stop, d.stop)
 	return nil
 }
 
-func (d *anthropicDecoder) reply() (*Reply, error) {
-	u := d.usage
-	out := &Reply{Message: Message{Assistant: true}, Usage: Usage{Input: u.Input + u.Read + u.Write, CacheRead: u.Read, CacheWrite: u.Write, Output: u.Output}}
-	switch d.stop {
-	case "":
+func (d *anthropicDecoder) reply(closed bool) (*Reply, error) {
+	if d.stop == "" && (!closed || d.order == nil) {
 		return nil, errCutShort
-	case "max_tokens", "model_context_window_exceeded":
-		out.Stop = CutOff
-	case "refusal":
-		out.Stop = Refused
 	}
+	stop, err := stopOf(d.stop)
+	if err != nil {
+		return nil, err
+	}
+	u := d.usage
+	out := &Reply{Message{Assistant: true}, stop, Usage{Input: int(u.Input) + int(u.Read) + int(u.Write), CacheRead: int(u.Read), CacheWrite: int(u.Write), Output: int(u.Output)}}
 	keep := func(block object) {
 		data, _ := json.Marshal(block) // only strings
 		out.Reasoning = append(out.Reasoning, data)
 	}
+	var text strings.Builder
 	for _, block := range d.order {
 		if block == nil {
 			continue
 		}
 		switch streamed := block.streamed.String(); block.Type {
 		case "text":
-			out.Text += block.Text + streamed
+			text.WriteString(block.Text + streamed)
 		case "tool_use":
 			out.Calls = append(out.Calls, Call{ID: block.ID, Name: block.Name, Args: cmp.Or(streamed, string(block.Input))})
 		case "thinking":
-			if block.Signature != "" {
-				keep(object{"type": block.Type, "thinking": block.Thinking + streamed, "signature": block.Signature})
+			if signature := block.Signature + block.signed.String(); signature != "" {
+				keep(object{"type": block.Type, "thinking": block.Thinking + streamed, "signature": signature})
 			}
 		case "redacted_thinking":
 			keep(object{"type": block.Type, "data": block.Data})
 		}
 	}
+	out.Text = text.String()
+	nameCalls(out.Calls)
 	return out, nil
 }

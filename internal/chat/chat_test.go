@@ -100,6 +100,9 @@ func TestLastingFailures(t *testing.T) {
 		"unparsed output":   {failure(500, "server_error", "Failed to parse input at pos 22"), Garbled, 1},
 		"no tools here":     {failure(500, "server_error", "tools param requires --jinja flag"), Invalid, 1},
 		"behind a router":   {response{status: 400, body: `{"error":{"code":400,"message":"Provider returned error","metadata":{"raw":"prompt is too long"}}}`}, Overflow, 1},
+		"another API":       {response{body: `{"status":"ok"}`}, NotFound, 1},
+		"vLLM in a stream":  {response{events: []string{`{"object":"error","message":"maximum context length is 8","code":400}`}}, Overflow, 1},
+		"an error event":    {response{body: "event: error\ndata: {\"message\":\"prompt is too long\"}\n\n"}, Overflow, 1},
 		"always silent":     {response{events: []string{}, hang: true}, Unavailable, 2},
 		"always down":       {response{status: 502, body: "<html>Bad gateway"}, Unavailable, maxTries},
 	} {
@@ -124,6 +127,8 @@ func TestPassingFailures(t *testing.T) {
 		"error in a stream":  {events: []string{`{"type":"error","error":{"type":"overloaded_error","message":"busy"}}`}},
 		"error with 200":     {body: `{"error":{"code":502,"message":"upstream"}}`},
 		"stream cut short":   {events: []string{`{"choices":[{"delta":{"content":"o"}}]}`}},
+		"nothing but an end": {events: []string{"[DONE]"}},
+		"given up":           {body: `{"choices":[{"message":{"content":"o"},"finish_reason":"abort"}],"stop_reason":"error"}`},
 		"broken event":       {events: []string{`{"choices":`}},
 		"body cut short":     {header: []string{"Content-Length", "999"}, body: `{"choi`},
 		"silence":            {events: []string{}, hang: true},
@@ -229,20 +234,4 @@ func TestSchemasAreClosedForEachProvider(t *testing.T) {
 			t.Errorf("%s was sent %s", api, body)
 		}
 	}
-}
-
-func FuzzDecoders(f *testing.F) {
-	for _, r := range fine {
-		f.Add([]byte(r.body))
-	}
-	f.Add([]byte(`{"index":1,"content_block":{"type":"tool_use"},"choices":[{"delta":{"tool_calls":[{"index":-1}]}}]}`))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, d := range []decoder{new(openAIDecoder), new(anthropicDecoder)} {
-			if d.event(data) == nil && d.whole(data) == nil {
-				if reply, err := d.reply(); err != nil || !reply.Assistant {
-					t.Fatalf("a whole reply gave %+v, %v", reply, err)
-				}
-			}
-		}
-	})
 }

@@ -49,3 +49,17 @@ func TestGrammarSchema(t *testing.T) {
 		t.Errorf("scale = %v, %v", scale, err)
 	}
 }
+
+// FuzzPlainPattern checks that a pattern is anchored, and holds nothing that a server's JSON grammar cannot.
+func FuzzPlainPattern(f *testing.F) {
+	for _, pattern := range []string{`^v\d+\.\d+$`, `^(fix|feat)(\(\w+\))?: .+$`, `^a(\n.*)?$`, `(?i)[^"]{2,}|\b`} {
+		f.Add(pattern)
+	}
+	f.Fuzz(func(t *testing.T, pattern string) {
+		plain := plainPattern(pattern, nil)
+		if plain != "" && (plain[0] != '^' || !strings.HasSuffix(plain, "$") || strings.ContainsAny(strings.ReplaceAll(plain, `\x`, ""), "\\\"\n") ||
+			strings.Count(plain, "(") != strings.Count(plain, ")")) {
+			t.Errorf("%q became %q", pattern, plain)
+		}
+	})
+}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -41,9 +42,8 @@ type Limiter interface {
 const (
 	maxTries      = 5
 	maxRetryAfter = 2 * time.Minute // a longer wait is left to whoever resumes the run
-	maxReply      = 64 << 20
-	maxDuration   = time.Hour // of one reply, for a server that trickles for ever
-	minKey        = 8         // a shorter key is a placeholder, such as "none", and may be a word of any message
+	maxDuration   = time.Hour       // of one reply, for a server that trickles for ever
+	minKey        = 8               // a shorter key is a placeholder, such as "none", and may be a word of any message
 )
 
 // A redirect would carry the key and the prompt to a host that the user did not name.
@@ -71,9 +71,7 @@ func (e *Endpoint) post(ctx context.Context, path string, header http.Header, re
 		}
 		failure := &Error{Kind: Unavailable, Message: err.Error()}
 		errors.As(err, &failure)
-		// Each of these has already cost a long wait, and perhaps a long reply.
-		_, endless := errors.AsType[*http.MaxBytesError](err)
-		last := try == maxTries || try > 1 && errors.Is(err, errTimeout) || endless
+		last := try == maxTries || try > 1 && errors.Is(err, errTimeout) // which has already cost a long wait
 		if len(e.Key) >= minKey {
 			failure.Message = strings.ReplaceAll(failure.Message, e.Key, "[the key]")
 		}
@@ -120,7 +118,8 @@ func (e *Endpoint) try(ctx context.Context, path string, header http.Header, bod
 	watchdog := time.AfterFunc(silence, func() { cancel(fmt.Errorf("%w: the server sent nothing for %s", errTimeout, silence)) })
 	defer watchdog.Stop()
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(e.BaseURL, "/")+path, bytes.NewReader(body))
+	address, _ := url.JoinPath(e.BaseURL, path) // empty if it does not parse; a query stays last
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil || request.URL.Host == "" {
 		return nil, nil, &Error{Kind: NotFound, Message: fmt.Sprintf("%q is not the URL of a server", e.BaseURL)}
 	}
@@ -130,9 +129,9 @@ func (e *Endpoint) try(ctx context.Context, path string, header http.Header, bod
 		return nil, nil, cmp.Or(context.Cause(ctx), err)
 	}
 	defer response.Body.Close()
-	if err := read(response, d, func() { watchdog.Reset(silence) }); err != nil {
+	reply, err := read(response, d, func() { watchdog.Reset(silence) })
+	if err != nil {
 		return nil, response.Header, cmp.Or(context.Cause(ctx), err)
 	}
-	reply, err := d.reply()
-	return reply, response.Header, err
+	return reply, response.Header, nil
 }

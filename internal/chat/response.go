@@ -1,75 +1,173 @@
 package chat
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"github.com/tmaxmax/go-sse"
+)
+
+// Limits on a response, in bytes.
+const (
+	maxStream  = 64 << 20 // most of a stream is the wrapping of its tokens
+	maxMessage = 8 << 20  // one event, or a reply that is not streamed
+	maxRefusal = 64 << 10 // what is read of an error's body
 )
 
 // decoder builds a reply from one response.
 type decoder interface {
 	whole(body []byte) error // a response that is not streamed
 	event(data []byte) error
-	// reply fails if the stream ended before the message did.
-	reply() (*Reply, error)
+	// reply fails if the message has not ended. A stream that was closed with its
+	// last event need not have said why it ended.
+	reply(closed bool) (*Reply, error)
 }
 
-func read(response *http.Response, d decoder, alive func()) error {
-	body := http.MaxBytesReader(nil, response.Body, maxReply)
-	if response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
-		for event, err := range sse.Read(body, &sse.ReadConfig{MaxEventSize: maxReply}) {
-			if alive(); err != nil || event.Data == "[DONE]" {
-				return err
-			}
-			if event.Data == "" {
-				continue
-			}
-			if err := cmp.Or(reported(0, []byte(event.Data)), d.event([]byte(event.Data))); err != nil {
-				return err
+// read decodes a response. Servers mislabel both forms, so its first bytes say whether it is a stream.
+func read(response *http.Response, d decoder, alive func()) (reply *Reply, err error) {
+	body := bufio.NewReader(lineReader{http.MaxBytesReader(nil, response.Body, maxStream), alive})
+	if status := response.StatusCode; status != http.StatusOK {
+		data, _ := io.ReadAll(io.LimitReader(body, maxRefusal)) // the status is what counts
+		return nil, cmp.Or(reported(status, data), error(classify(status, "", string(data))))
+	}
+	if isStream(body, response.Header.Get("Content-Type")) {
+		reply, err = readStream(body, d)
+	} else {
+		reply, err = readWhole(body, d)
+	}
+	if _, endless := errors.AsType[*http.MaxBytesError](err); endless || errors.Is(err, bufio.ErrTooLong) {
+		return nil, &Error{
+			Message: fmt.Sprintf("the reply is over the limit of %d MiB in one piece, or %d MiB in all", maxMessage>>20, maxStream>>20),
+			Advice:  "check that the server keeps to its limit on tokens",
+		}
+	}
+	return reply, err
+}
+
+// A lineReader tells alive of all that comes, and waits for the end of a line:
+// the parser of events starts again after each read.
+type lineReader struct {
+	io.Reader
+	alive func()
+}
+
+func (r lineReader) Read(p []byte) (n int, err error) {
+	for last := 0; n < len(p) && err == nil && !bytes.ContainsAny(p[n-last:n], "\r\n"); n += last {
+		last, err = r.Reader.Read(p[n:])
+		r.alive()
+	}
+	return n, err
+}
+
+func isStream(body *bufio.Reader, contentType string) bool {
+	head, _ := body.Peek(len("\r\nevent:")) // reading meets the error again
+	start := strings.TrimLeft(string(head), "\ufeff \t\r\n")
+	isField := func(name string) bool { return strings.HasPrefix(start, name) }
+	return !strings.HasPrefix(start, "{") &&
+		(strings.HasPrefix(contentType, "text/event-stream") || slices.ContainsFunc([]string{"data:", "event:", "id:", ":"}, isField))
+}
+
+func readStream(body io.Reader, d decoder) (*Reply, error) {
+	// Some servers leave out the blank line after the last event.
+	for event, err := range sse.Read(io.MultiReader(body, strings.NewReader("\n\n")), &sse.ReadConfig{MaxEventSize: maxMessage}) {
+		switch data := strings.TrimSpace(event.Data); {
+		case err != nil:
+			return nil, err
+		case data == "[DONE]" || gjson.Get(data, "type").Str == "message_stop":
+			return d.reply(true)
+		case event.Type == "error":
+			return nil, cmp.Or(reported(0, []byte(data)), error(classify(0, "", data)))
+		case data != "" && event.Type != "ping":
+			if err := cmp.Or(reported(0, []byte(data)), d.event([]byte(data))); err != nil {
+				return nil, err
 			}
 		}
-		return nil
 	}
-	data, err := io.ReadAll(body)
-	switch {
-	case response.StatusCode != http.StatusOK:
-		return cmp.Or(reported(response.StatusCode, data), error(classify(response.StatusCode, "", string(data))))
-	case err != nil:
-		return err
-	case !json.Valid(data):
-		return &Error{Kind: NotFound, Message: fmt.Sprintf("the server did not answer as a model's API does: %.200q", data)}
+	return d.reply(false)
+}
+
+func readWhole(body io.Reader, d decoder) (*Reply, error) {
+	data, err := io.ReadAll(http.MaxBytesReader(nil, io.NopCloser(body), maxMessage))
+	if err != nil {
+		return nil, err
 	}
-	return cmp.Or(reported(0, data), d.whole(data))
+	if json.Valid(data) {
+		if err := cmp.Or(reported(0, data), d.whole(data)); err != nil {
+			return nil, err
+		}
+		if reply, err := d.reply(true); !errors.Is(err, errCutShort) {
+			return reply, err
+		}
+	}
+	return nil, &Error{Kind: NotFound, Message: fmt.Sprintf("the server did not answer as a model's API does: %.200q", data)}
 }
 
 // reported returns the error that a body or an event holds, if any. Streams and
 // routers report errors with status 200.
 func reported(status int, data []byte) error {
-	var body struct{ Error json.RawMessage }
-	if json.Unmarshal(data, &body) != nil || len(body.Error) == 0 || string(body.Error) == "null" {
+	detail := gjson.GetBytes(data, "error")
+	if gjson.GetBytes(data, "object").Str == "error" { // vLLM's form
+		detail = gjson.ParseBytes(data)
+	}
+	if detail.Str != "" {
+		return classify(status, "", detail.Str)
+	}
+	message, kind, code := detail.Get("message").String(), detail.Get("type").String(), detail.Get("code")
+	if message == "" && kind == "" && code.Str == "" && code.Num == 0 { // the key is there in every reply
 		return nil
 	}
-	var detail struct {
-		Type, Message string
-		Code          any
-		Metadata      struct{ Raw any } // OpenRouter's copy of what the provider behind it said
+	if raw := detail.Get("metadata.raw").Str; raw != "" { // OpenRouter's copy of what the provider behind it said
+		message += ": " + raw
 	}
-	if json.Unmarshal(body.Error, &detail) != nil {
-		return classify(status, "", strings.Trim(string(body.Error), `"`))
+	if n := int(code.Int()); status == 0 && 400 <= n && n < 600 {
+		status = n
 	}
-	if code, ok := detail.Code.(float64); ok && status == 0 {
-		status = int(code)
+	return classify(status, kind+" "+code.Str, cmp.Or(message, detail.Raw))
+}
+
+// count is a number of tokens. One that a server spells oddly must not cost the reply.
+type count int
+
+func (c *count) UnmarshalJSON(data []byte) error {
+	const most = 1 << 30
+	// Counts are cumulative, and a later event may give 0 for one that it leaves out.
+	if n := gjson.ParseBytes(data).Float(); n > 0 {
+		*c = count(min(n, most))
 	}
-	if raw, ok := detail.Metadata.Raw.(string); ok {
-		detail.Message += ": " + raw
+	return nil
+}
+
+// stopOf reads why a reply ended, in the words of either API and of the servers that resemble them.
+func stopOf(reason string) (Stop, error) {
+	switch strings.ToLower(reason) {
+	case "length", "max_tokens", "model_length", "model_context_window_exceeded":
+		return CutOff, nil
+	case "content_filter", "refusal":
+		return Refused, nil
+	case "error", "abort", "aborted", "insufficient_system_resource":
+		return 0, fmt.Errorf("the server gave up on the reply (%s)", reason)
 	}
-	return classify(status, fmt.Sprint(detail.Type, " ", detail.Code), detail.Message)
+	return Finished, nil
+}
+
+// nameCalls gives each call an ID that no other has, since results are matched by it.
+func nameCalls(calls []Call) {
+	taken := map[string]bool{"": true}
+	for i := range calls {
+		for id := fmt.Sprint("call_", i); taken[calls[i].ID]; id += "_" {
+			calls[i].ID = id
+		}
+		taken[calls[i].ID] = true
+	}
 }
 
 func classify(status int, code, message string) *Error {
