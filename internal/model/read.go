@@ -122,3 +122,6 @@ func jsonIn(text string, search bool) json.RawMessage {
 	}
 	return nil
 }
+
+// FindJSON returns the JSON in a model's reply, bare, fenced or among other words, or nil.
+func FindJSON(reply string) json.RawMessage { return jsonIn(strings.TrimSpace(reply), true) }
