@@ -2,10 +2,8 @@ package audit
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/svm/svm/internal/audit/internal/judge"
@@ -13,20 +11,15 @@ import (
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/internal/transcript"
+	"github.com/svm/svm/internal/vocab"
 )
 
 var (
 	// inquiry matches a task that is about a skill, as opposed to one for it.
-	inquiry = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(what|which|why|how does|explain|describe|summari[sz]e|review|critique|proofread|audit|lint|compare|list|show|print|read|look at|` +
-			`translate|edit|improve|rewrite|update|fix|shorten|copy|install|typos?)\b( \S+){0,6} \S*skill(s|\.md)?\b|\b(don['’]t|do not|without) (run|follow|execut)`)
-	})
-	command = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(use|using|follow|following|run|apply|with|per)( \S+){0,3} \S*skill\b|\b(and|then) (follow|run|do) (it|its|what)\b`)
-	})
-	installed = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|/)\.[^/]+/(.+/)?skills?(-cursor)?/`)
-	})
+	inquiry = vocab.Pattern(`(?i)\b(what|which|why|how does|explain|describe|summari[sz]e|review|critique|proofread|audit|lint|compare|list|show|print|read|look at|` +
+		`translate|edit|improve|rewrite|update|fix|shorten|copy|install|typos?)\b( \S+){0,6} \S*skill(s|\.md)?\b|\b(don['’]t|do not|without) (run|follow|execut)`)
+	command   = vocab.Pattern(`(?i)\b(use|using|follow|following|run|apply|with|per)( \S+){0,3} \S*skill\b|\b(and|then) (follow|run|do) (it|its|what)\b`)
+	installed = vocab.Pattern(`(^|/)\.[^/]+/(.+/)?skills?(-cursor)?/`)
 )
 
 // meantToUse decides whether a model that read a SKILL.md was using the skill.
@@ -82,7 +75,7 @@ func edits(call *uses.Call, file string) bool {
 func sharesWord(a, b string) bool {
 	stems := func(text string) (all []string) {
 		for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
-			if len(word) >= 4 && !strings.Contains(" this that with when from what then have into your user skill about ", " "+word+" ") {
+			if len(word) >= 4 && !vocab.Among(word, "this that with when from what then have into your user skill about") {
 				all = append(all, word[:4])
 			}
 		}

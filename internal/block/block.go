@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower"
 	"github.com/svm/svm/vm"
@@ -84,7 +85,7 @@ func (b *Block) Params() json.RawMessage {
 	if given := b.entry().Inputs.Get(InputGiven); given != nil {
 		params.Properties, params.Required = given.Properties, given.Required
 	}
-	return encode(params)
+	return plainjson.Of(params)
 }
 
 func (b *Block) entry() *ir.EntryInfo { return &b.Program().Manifest.Entries[0] }
@@ -105,15 +106,4 @@ func (b *Block) Tools() []string {
 	}
 	slices.Sort(tools)
 	return slices.Compact(tools)
-}
-
-// encode marshals a value of this package, whose raw parts are known to be JSON.
-func encode(v any) json.RawMessage {
-	var out strings.Builder
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		panic(err)
-	}
-	return json.RawMessage(strings.TrimSuffix(out.String(), "\n"))
 }

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"reflect"
-	"regexp"
 	"slices"
-	"sync"
 
+	"github.com/svm/svm/internal/plainjson"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/vm"
 )
 
@@ -36,22 +35,16 @@ func (c Call) Display() Call {
 }
 
 func (c Call) equal(other Call) bool {
-	return c.Tool == other.Tool && slices.EqualFunc(c.Values, other.Values, slices.Equal) && maps.EqualFunc(c.Args, other.Args, SameJSON)
+	return c.Tool == other.Tool && slices.EqualFunc(c.Values, other.Values, slices.Equal) && maps.EqualFunc(c.Args, other.Args, plainjson.Equal)
 }
 
 // newCall makes a call from the names and values of its arguments, in turn.
 func newCall(tool string, args ...string) Call {
 	call := Call{Tool: tool, Args: map[string]json.RawMessage{}}
 	for pair := range slices.Chunk(args, 2) {
-		call.Args[pair[0]] = encode(vm.Bytes(pair[1]))
+		call.Args[pair[0]] = plainjson.Of(vm.Bytes(pair[1]))
 	}
 	return call
-}
-
-// SameJSON reports whether two texts are the same value.
-func SameJSON(a, b json.RawMessage) bool {
-	var x, y any
-	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
 }
 
 // Output returns what a call printed, read or fetched.
@@ -65,9 +58,7 @@ func Truncated(r vm.ToolResult) bool {
 // maxShown is the most of one result that the runtime shows to a model.
 const maxShown = 30000
 
-var elision = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\[… (\d+ bytes are left out|the middle of \d+ bytes|to go on, read again)`)
-})
+var elision = vocab.Pattern(`\[… (\d+ bytes are left out|the middle of \d+ bytes|to go on, read again)`)
 
 // move is an agent's answer.
 type move struct {
@@ -84,5 +75,5 @@ func Readable(answer json.RawMessage) json.RawMessage {
 	for i, call := range m.Calls {
 		m.Calls[i] = call.Display()
 	}
-	return encode(m)
+	return plainjson.Of(m)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/vm"
 )
 
@@ -57,10 +58,10 @@ func (b *Block) Check(ctx context.Context, c Case, model vm.Model) (vm.Usage, er
 	case err != nil:
 		return usage, err
 	case stop.Call != nil:
-		return usage, fmt.Errorf("step %s makes a call that was not recorded: %.200s", stop.Step, encode(stop.Call.Display()))
+		return usage, fmt.Errorf("step %s makes a call that was not recorded: %.200s", stop.Step, plainjson.Of(stop.Call.Display()))
 	case made != len(c.Calls):
 		return usage, fmt.Errorf("the block makes %d of the %d recorded calls", made, len(c.Calls))
-	case !SameJSON(stop.Result, c.Result) && (model == nil || !worded):
+	case !plainjson.Equal(stop.Result, c.Result) && (model == nil || !worded):
 		return usage, fmt.Errorf("the block gives %.200s, not %.200s", stop.Result, c.Result)
 	}
 	return usage, nil

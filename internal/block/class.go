@@ -8,6 +8,7 @@ import (
 
 	"github.com/svm/svm/internal/planfile"
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower"
 )
@@ -99,9 +100,9 @@ type judge struct {
 
 const (
 	// writers make or change files, and do nothing worse that [shell.Analyse] does not report.
-	writers = " mkdir mktemp touch cp mv ln tee tar zip unzip gzip gunzip sort uniq base64 export local declare readonly "
+	writers = "mkdir mktemp touch cp mv ln tee tar zip unzip gzip gunzip sort uniq base64 export local declare readonly"
 	// gitWriters add to a repository, with the same reservation.
-	gitWriters = " add branch checkout commit init merge mv switch tag "
+	gitWriters = "add branch checkout commit init merge mv switch tag"
 	maxNesting = 4
 )
 
@@ -150,9 +151,9 @@ func (j *judge) command(argv []shell.Word, whole *shell.Info, depth int) bool {
 		if j.bundled(argv, depth) {
 			return false
 		}
-	case strings.Contains(writers, " "+name+" "):
+	case vocab.Among(name, writers):
 		return false
-	case name == "git" && len(argv) > 1 && strings.Contains(gitWriters, " "+argv[1].Text+" "):
+	case name == "git" && len(argv) > 1 && vocab.Among(argv[1].Text, gitWriters):
 		j.Deletes = j.Deletes || gitDiscards().MatchString(rest) || argv[1].Text == "checkout" && !strings.Contains(rest, " -b ")
 		return false
 	case name == "sed" && !sedActs().MatchString(rest), strings.HasSuffix(name, "awk") && !awkActs().MatchString(rest):
@@ -215,7 +216,7 @@ func (j *judge) source(source, name string) {
 		for module := range strings.SplitSeq(match[1]+match[2]+match[3], ",") {
 			module, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimSpace(module), "node:"), " ")
 			module, _, _ = strings.Cut(module, ".")
-			unknown = unknown || !strings.Contains(plainModules, " "+module+" ")
+			unknown = unknown || !vocab.Among(module, plainModules)
 		}
 	}
 	if unknown {
@@ -223,9 +224,9 @@ func (j *judge) source(source, name string) {
 	}
 }
 
-const plainModules = " __future__ argparse base64 bisect calendar collections configparser copy csv dataclasses datetime decimal " +
+const plainModules = "__future__ argparse base64 bisect calendar collections configparser copy csv dataclasses datetime decimal " +
 	"difflib enum fnmatch fractions fs functools glob hashlib heapq html io itertools json math operator os path pathlib " +
-	"pprint random re readline statistics string sys textwrap time tomllib typing unicodedata util uuid zoneinfo "
+	"pprint random re readline statistics string sys textwrap time tomllib typing unicodedata util uuid zoneinfo"
 
 type patterns struct{ deletes, permissions, opaque, imports, known *regexp.Regexp }
 
@@ -241,16 +242,10 @@ var sourcePatterns = sync.OnceValue(func() patterns {
 
 var (
 	// tar and git take any unambiguous start of a long option.
-	tarActs = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(` '?(--(re|de|to|ch|us|un|in|ne|rs|rm|ov)|-[a-zA-Z]*[IFU])`)
-	})
-	gitDiscards = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(` '?(-[a-zA-Z]*[dDfBCM][a-zA-Z]*|--(de|fo|am|di)[a-z-]*)'? `)
-	})
-	inlineFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-([a-z]*[ce])?$`) })
-	perlActs   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("`|/[a-z]*ee|\\b(system|exec|qx|readpipe|open|sysopen|syscall|use|require|do|eval|fork|kill|rename|link|symlink|socket|CORE|ARGV)\\b")
-	})
-	sedActs = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[/;'\d ][gpI]*e[ ;']| -f`) })
-	awkActs = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`system|getline|@| -f|(^|[^|])\|\s*["\w]`) })
+	tarActs     = vocab.Pattern(` '?(--(re|de|to|ch|us|un|in|ne|rs|rm|ov)|-[a-zA-Z]*[IFU])`)
+	gitDiscards = vocab.Pattern(` '?(-[a-zA-Z]*[dDfBCM][a-zA-Z]*|--(de|fo|am|di)[a-z-]*)'? `)
+	inlineFlag  = vocab.Pattern(`^-([a-z]*[ce])?$`)
+	perlActs    = vocab.Pattern("`|/[a-z]*ee|\\b(system|exec|qx|readpipe|open|sysopen|syscall|use|require|do|eval|fork|kill|rename|link|symlink|socket|CORE|ARGV)\\b")
+	sedActs     = vocab.Pattern(`[/;'\d ][gpI]*e[ ;']| -f`)
+	awkActs     = vocab.Pattern(`system|getline|@| -f|(^|[^|])\|\s*["\w]`)
 )

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/vm"
 )
 
@@ -71,13 +72,13 @@ func (b *Block) Play(ctx context.Context, slot *vm.Slot, o Options) (*Move, erro
 	case err != nil:
 		return m, err
 	case stop.Call != nil:
-		m.Value, p.Steps = encode(move{Calls: []Call{*stop.Call}}), append(p.Steps, stop.Step)
+		m.Value, p.Steps = plainjson.Of(move{Calls: []Call{*stop.Call}}), append(p.Steps, stop.Step)
 	case slot.Kind == vm.KindAgent:
-		m.Value, m.Result, p = encode(move{Result: stop.Result}), stop.Result, progress{Done: true}
+		m.Value, m.Result, p = plainjson.Of(move{Result: stop.Result}), stop.Result, progress{Done: true}
 	default:
 		m.Value, m.Result, p = stop.Result, stop.Result, progress{Done: true}
 	}
-	m.State = encode(p)
+	m.State = plainjson.Of(p)
 	return m, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -103,7 +104,7 @@ func (b *Block) input(r Rehearsal) vm.Input {
 			shown[name] = vm.Bytes(text)
 		}
 	}
-	for name, value := range map[string]json.RawMessage{InputShown: encode(shown), InputGiven: r.Given, InputDry: encode(r.Dry), InputHeard: encode(append([]string{}, r.Heard...))} {
+	for name, value := range map[string]json.RawMessage{InputShown: plainjson.Of(shown), InputGiven: r.Given, InputDry: plainjson.Of(r.Dry), InputHeard: plainjson.Of(append([]string{}, r.Heard...))} {
 		if value != nil && b.entry().Inputs.Get(name) != nil {
 			in.Inputs[name] = value
 		}

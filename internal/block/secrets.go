@@ -3,23 +3,22 @@ package block
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/svm/svm/internal/plainjson"
+	"github.com/svm/svm/internal/vocab"
 )
 
-var secretForms = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(strings.Join([]string{
-		`-----BEGIN [A-Z ]*PRIVATE KEY`,
-		`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`,
-		`\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|AIza|npm_|hf_)[\w-]*\d[\w-]{12,}`,
-		`\beyJ[\w-]{10,}\.[\w-]{10,}\.`,
-		`://[^/\s:@$]+:[^/\s@$]+@`,
-		`(?i:\b(?:bearer|basic) +)[\w.+/=-]*\d[\w.+/=-]{8,}`,
-		`(?i:(?:password|passwd|secret|token|api[_-]?key)\\?["']?(?: *[=:] *)\\?["']?)(?:[A-Za-z+/_-]*\d[\w+/=-]{5,}|[\w+/-]{5,}\d)`,
-		`svm_secret_|\[secret \w+\]`,
-	}, "|"))
-})
+var secretForms = vocab.Pattern(strings.Join([]string{
+	`-----BEGIN [A-Z ]*PRIVATE KEY`,
+	`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`,
+	`\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|AIza|npm_|hf_)[\w-]*\d[\w-]{12,}`,
+	`\beyJ[\w-]{10,}\.[\w-]{10,}\.`,
+	`://[^/\s:@$]+:[^/\s@$]+@`,
+	`(?i:\b(?:bearer|basic) +)[\w.+/=-]*\d[\w.+/=-]{8,}`,
+	`(?i:(?:password|passwd|secret|token|api[_-]?key)\\?["']?(?: *[=:] *)\\?["']?)(?:[A-Za-z+/_-]*\d[\w+/=-]{5,}|[\w+/-]{5,}\d)`,
+	`svm_secret_|\[secret \w+\]`,
+}, "|"))
 
 // Secret returns the first few characters of something in text that has the form
 // of a key, a password or a reference to a secret, or "" if there is none.
@@ -29,14 +28,12 @@ func Secret(text string) string {
 	return found[:min(len(found), 8)]
 }
 
-var absolutePath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[\s"'=:<>(])((?:/(?:home|Users|root|work|srv|mnt|media|var|opt|private|data|Volumes|tmp/[\w.-]+)|\.\.)/[\w./-]+)`)
-})
+var absolutePath = vocab.Pattern(`(?:^|[\s"'=:<>(])((?:/(?:home|Users|root|work|srv|mnt|media|var|opt|private|data|Volumes|tmp/[\w.-]+)|\.\.)/[\w./-]+)`)
 
 // Vet says why a block may not be kept: its plan or a case holds a secret, or its
 // plan names a place outside the project, whose folder is top.
 func Vet(plan []byte, cases []Case, top string) error {
-	for _, text := range []string{string(plan), string(encode(cases))} {
+	for _, text := range []string{string(plan), string(plainjson.Of(cases))} {
 		if found := Secret(text); found != "" {
 			return fmt.Errorf("it holds what looks like a secret, starting %q", found)
 		}

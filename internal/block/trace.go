@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -204,7 +205,7 @@ func (r *reader) finish(d *draft) *Trace {
 		}
 		if round++; turn == last {
 			if d.Result = m.Result; len(m.Calls) > 0 {
-				quoted := encode(vm.Bytes(strings.TrimSpace(output)))
+				quoted := plainjson.Of(vm.Bytes(strings.TrimSpace(output)))
 				d.Result = json.RawMessage(strings.ReplaceAll(string(m.Result), "{{output}}", string(quoted[1:len(quoted)-1])))
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"crypto/ed25519"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"io"
 	"maps"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/svm/svm/internal/evidence/fromrun"
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -112,8 +112,8 @@ func (p *packer) copy(w io.Writer, name string, r io.Reader) (size int64) {
 }
 
 func (p *packer) addJSON(name string, value any) []byte {
-	data, err := encode(value)
-	if p.err == nil {
+	data, err := plainjson.Marshal(value)
+	if data = append(data, '\n'); p.err == nil {
 		p.err = err
 	}
 	p.add(name, bytes.NewReader(data))
@@ -133,14 +133,6 @@ func (p *packer) addBlob(open func(string) (io.ReadCloser, error), hash string) 
 		defer blob.Close()
 		p.add(blobFolder+hash, blob)
 	}
-}
-
-func encode(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return out.Bytes(), err
 }
 
 // sieve is a writer that fails on a secret.

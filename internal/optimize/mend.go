@@ -5,15 +5,14 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/svm/svm/internal/block/repair"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/planedit"
 	"github.com/svm/svm/internal/plantree"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -22,9 +21,7 @@ import (
 const maxRepairs = 3
 
 // brokenContract matches what a script or a host says when a name is no longer there.
-var brokenContract = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)no such file|does not exist|ENOENT|gave status 404|KeyError|cannot (iterate over|index) |cannot read propert|no such (column|table)`)
-})
+var brokenContract = vocab.Pattern(`(?i)no such file|does not exist|ENOENT|gave status 404|KeyError|cannot (iterate over|index) |cannot read propert|no such (column|table)`)
 
 // triggered returns the runs that call for a step's repair. A gate that finds a
 // fault is doing its job, and a step that has worked since needs none.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/svm/svm/internal/block"
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
@@ -143,7 +144,7 @@ func (s *Study) constant(t subject) {
 	for _, run := range t.passed {
 		traces := t.traces(run)
 		for _, trace := range traces {
-			if answer != nil && !block.SameJSON(answer, trace.Result) {
+			if answer != nil && !plainjson.Equal(answer, trace.Result) {
 				return
 			}
 			answer, questions[trace.Text] = trace.Result, true

@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/svm/svm/internal/evidence"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/vm"
 )
 
@@ -49,7 +50,7 @@ func readClaude(s *sink, record gjson.Result) {
 		return true
 	})
 	if kind != "user" && kind != "assistant" {
-		if !among(kind, claudeBookkeeping) {
+		if !vocab.Among(kind, claudeBookkeeping) {
 			s.unknown(kind, record)
 		}
 		return
@@ -131,7 +132,7 @@ func claudeReply(s *sink, message, content gjson.Result, injected bool) {
 		}})
 	}
 	said, called := readParts(s, content, Event{})
-	if said != "" && !called && !injected && among(message.Get("stop_reason").Str, " end_turn stop_sequence") {
+	if reason := message.Get("stop_reason").Str; said != "" && !called && !injected && (reason == "" || vocab.Among(reason, "end_turn stop_sequence")) {
 		s.stop(said)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/svm/svm/internal/evidence"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/vm"
 )
 
@@ -105,7 +106,7 @@ func cursorBubble(s *sink, bubble gjson.Result) {
 		e.exited(result.Get("exitCode").Raw)
 		if detail == "rejected" || result.Get("rejected").Bool() {
 			e.State = evidence.Refused
-		} else if !among(status, "completed error") {
+		} else if !vocab.Among(status, "completed error") {
 			return
 		}
 		s.add(e)

@@ -189,15 +189,6 @@ func between(text, open, close string) string {
 	return inside
 }
 
-func among(word, list string) bool {
-	for each := range strings.SplitSeq(list, " ") {
-		if each == word {
-			return true
-		}
-	}
-	return false
-}
-
 // Brief shortens a result that was kept whole because it might be a skill's text.
 func Brief(text string) string {
 	if len(text) <= 2*maxText {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
@@ -164,10 +165,10 @@ func (set *Set) addFolder(ctx context.Context, dir string) error {
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(dir, entry.Name())
 		switch within := filepath.Base(dir); {
-		case among(name, ".git node_modules"), within == "storage" && among(name, "message part"), within == "opencode" && among(name, "snapshot repos worktree"):
+		case vocab.Among(name, ".git node_modules"), within == "storage" && vocab.Among(name, "message part"), within == "opencode" && vocab.Among(name, "snapshot repos worktree"):
 		case entry.IsDir(), strings.HasSuffix(strings.TrimSuffix(name, ".zst"), ".jsonl"), name == "state.vscdb",
 			strings.HasPrefix(name, "opencode") && strings.HasSuffix(name, ".db"), isOpencodeSession(path),
-			entry.Type() == fs.ModeSymlink && among(within, "projects sessions"):
+			entry.Type() == fs.ModeSymlink && vocab.Among(within, "projects sessions"):
 			set.note(path, set.add(ctx, path))
 		}
 	}

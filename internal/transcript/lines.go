@@ -11,6 +11,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
+
+	"github.com/svm/svm/internal/vocab"
 )
 
 // errForeign says that a file is no agent's transcript.
@@ -87,11 +89,11 @@ func agentOf(path string) (string, error) {
 		record := gjson.Parse(line)
 		has := func(field string) bool { return record.Get(field).Exists() }
 		switch kind := record.Get("type").Str; {
-		case among(kind, "session_meta response_item turn_context event_msg"), has("record_type"):
+		case vocab.Among(kind, "session_meta response_item turn_context event_msg"), has("record_type"):
 			return Codex, nil
 		case kind == "session" && has("cwd"), kind == "message" && has("parentId"):
 			return Pi, nil
-		case among(kind, "user assistant") && has("message"), kind != "" && has("sessionId"):
+		case vocab.Among(kind, "user assistant") && has("message"), kind != "" && has("sessionId"):
 			return Claude, nil
 		case has("role") && has("message.content"):
 			return Cursor, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/svm/svm/internal/evidence"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/vm"
 )
 
@@ -140,7 +141,7 @@ func (m *opencodeMessage) part(s *sink, text string) {
 		_, arguments, _ := strings.Cut(rest, "\n\n")
 		s.add(Event{Kind: Prompt, Text: strings.TrimSpace("/" + filepath.Base(dir) + " " + arguments)})
 		s.add(Event{Kind: Load, Target: dir + "/SKILL.md", Text: body})
-	case !among(kind, "text reasoning step-start step-finish patch snapshot file agent subtask compaction retry"):
+	case !vocab.Among(kind, "text reasoning step-start step-finish patch snapshot file agent subtask compaction retry"):
 		s.unknown(kind, part)
 	}
 }
@@ -163,7 +164,7 @@ func opencodeTool(s *sink, part gjson.Result) {
 		return
 	}
 	s.call(Event{ID: id, Name: name}, state.Get("input"))
-	if !among(status, "completed error") {
+	if !vocab.Among(status, "completed error") {
 		return
 	}
 	if e.exited(metadata.Get("exit").Raw); status == "error" && isRefusal(e.Text) {

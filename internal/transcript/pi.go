@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/svm/svm/internal/evidence"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/vm"
 )
 
@@ -25,7 +26,7 @@ func readPi(s *sink, record gjson.Result) {
 	}
 	if kind == "message" {
 		piMessage(s, record.Get("message"))
-	} else if !among(kind, "model_change thinking_level_change compaction branch_summary custom custom_message label session_info") {
+	} else if !vocab.Among(kind, "model_change thinking_level_change compaction branch_summary custom custom_message label session_info") {
 		s.unknown(kind, record)
 	}
 }
@@ -51,7 +52,7 @@ func piMessage(s *sink, message gjson.Result) {
 			OutputTokens: int(usage.Get("output").Int()), Cost: costOf(usage.Get("cost.total")),
 		}})
 		reason := message.Get("stopReason").Str
-		if among(reason, "aborted error") { // pi starts none of its calls
+		if vocab.Among(reason, "aborted error") { // pi starts none of its calls
 			return
 		}
 		if said, called := readParts(s, content, Event{}); !called && reason != "length" {

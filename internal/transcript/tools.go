@@ -9,6 +9,7 @@ import (
 
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/vocab"
 )
 
 // classOf says what a tool does. The agents' names differ but do not clash.
@@ -65,7 +66,7 @@ func scriptOf(command gjson.Result) string {
 		return command.Str
 	}
 	argv := command.Array()
-	if len(argv) == 3 && among(argv[1].Str, "-c -lc") && strings.HasSuffix(argv[0].Str, "sh") {
+	if len(argv) == 3 && vocab.Among(argv[1].Str, "-c -lc") && strings.HasSuffix(argv[0].Str, "sh") {
 		return argv[2].Str
 	}
 	words := make([]string, len(argv))

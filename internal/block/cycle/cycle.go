@@ -7,7 +7,6 @@
 package cycle
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -187,15 +186,4 @@ func (s *Sitting) Notices() []Notice {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.notices)
-}
-
-// encode marshals a value whose raw parts are known to be JSON.
-func encode(v any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
-		panic(err)
-	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/shelf"
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/vm"
 )
 
@@ -144,7 +145,7 @@ func (t *turn) play(ctx context.Context, v *version, o block.Options) (*block.Mo
 
 func answerOf(v *version, next *block.Move, m mark) *vm.Answer {
 	m.Move, m.Last, m.Heard = next.State, next.Result != nil, next.Heard
-	return &vm.Answer{By: vm.ByBlock + v.ID, Value: next.Value, State: encode(m)}
+	return &vm.Answer{By: vm.ByBlock + v.ID, Value: next.Value, State: plainjson.Of(m)}
 }
 
 // take lets a promoted block start on the slot, if one will. Those that can tell

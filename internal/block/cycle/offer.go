@@ -11,6 +11,8 @@ import (
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/shelf"
+	"github.com/svm/svm/internal/plainjson"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -98,14 +100,14 @@ func (t *turn) expand(ctx context.Context, answer *vm.Answer) (*vm.Answer, error
 		}
 		called := *answer
 		if len(m.Calls) > 1 || m.Result != nil {
-			called.Value, called.State = encode(move{Calls: m.Calls[:max(i, 1)]}), nil
+			called.Value, called.State = plainjson.Of(move{Calls: m.Calls[:max(i, 1)]}), nil
 		}
 		if i > 0 {
 			return &called, nil
 		}
 		given := json.RawMessage("{}")
 		if call.Args != nil {
-			given = encode(call.Args)
+			given = plainjson.Of(call.Args)
 		}
 		next, err := t.play(ctx, v, block.Options{Given: given})
 		switch {
@@ -133,17 +135,17 @@ func withOutput(answer, result json.RawMessage) json.RawMessage {
 	if m := moveOf(answer); result == nil || m.Result == nil || len(m.Calls) > 0 {
 		return answer
 	}
-	quoted := encode(plain(result))
+	quoted := plainjson.Of(plain(result))
 	return bytes.ReplaceAll(answer, []byte("{{output}}"), quoted[1:len(quoted)-1])
 }
 
 // nameFor names a new block by the first words of its job.
 func nameFor(ledger *shelf.Ledger, job string) string {
-	const dull = " the and for please can could you would how what which many much are from with that this all "
+	const dull = "the and for please can could you would how what which many much are from with that this all"
 	var kept []string
 	for field := range strings.FieldsSeq(strings.ToLower(job)) {
 		word := strings.Trim(field, ".,:;?!")
-		if len(kept) < 3 && len(word) > 2 && len(word) < 16 && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" && !strings.Contains(dull, " "+word+" ") {
+		if len(kept) < 3 && len(word) > 2 && len(word) < 16 && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" && !vocab.Among(word, dull) {
 			kept = append(kept, word)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/shelf"
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -261,7 +262,7 @@ func (r *review) slotOf(t *block.Trace) *vm.Slot {
 	}
 	for _, x := range t.Calls {
 		turn := &slot.Turns[x.Turn]
-		turn.Answer.Value, turn.Results = encode(move{Calls: []block.Call{x.Call}}), append(turn.Results, x.Result)
+		turn.Answer.Value, turn.Results = plainjson.Of(move{Calls: []block.Call{x.Call}}), append(turn.Results, x.Result)
 	}
 	return slot
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/shelf"
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/vm"
 )
 
@@ -103,7 +104,7 @@ func shortfall(s *shelf.Standing, v *version) string {
 // reservation says why only a person may promote a version, or "".
 func reservation(s *shelf.Standing, v *version) string {
 	byModel := func(e shelf.Evidence) bool { return e.Model != caller }
-	varies := func(c block.Case) bool { return !block.SameJSON(c.Result, v.Cases[0].Result) }
+	varies := func(c block.Case) bool { return !plainjson.Equal(c.Result, v.Cases[0].Result) }
 	switch {
 	case v.Class.NeedsPerson():
 		return "it " + v.Class.String()

@@ -11,6 +11,7 @@ import (
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/learn"
 	"github.com/svm/svm/internal/block/shelf"
+	"github.com/svm/svm/internal/plainjson"
 )
 
 const (
@@ -36,7 +37,7 @@ type comparison struct {
 // study compares a model's work with the slot's blocks. It strengthens or revises
 // the one whose job it was, or else drafts a new one.
 func (r *review) study(ctx context.Context, t *block.Trace) {
-	if work := encode([]any{t.Values, t.Calls, t.Result}); len(work) > maxTrace || holdsSecret(string(work)) {
+	if work := plainjson.Of([]any{t.Values, t.Calls, t.Result}); len(work) > maxTrace || holdsSecret(string(work)) {
 		return
 	}
 	t.Observe()
@@ -215,7 +216,7 @@ func (r *review) compose(ctx context.Context, sources []source) *version {
 	here := r.project()
 	v := &version{
 		Version: &shelf.Version{Plan: drafted.Plan, Key: shelf.Key{Slot: r.Slot, Model: r.run.Model, Project: here.id, Folder: here.folder}},
-		learned: learned{Kind: sources[0].Kind, Work: drafted.Work, Cases: drafted.Cases, Unproven: drafted.Unproven, Asks: drafted.Asks, Sources: encode(sources)},
+		learned: learned{Kind: sources[0].Kind, Work: drafted.Work, Cases: drafted.Cases, Unproven: drafted.Unproven, Asks: drafted.Asks, Sources: plainjson.Of(sources)},
 	}
 	if r.cycle.validate(ctx, v, r.run.Program, here.top) != nil {
 		return nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/shelf"
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
 )
@@ -24,7 +25,7 @@ func (c *Cycle) validate(ctx context.Context, v *version, skill *ir.Program, top
 	if err := block.Vet([]byte(withOwnPlaces(v.Plan, skill)), v.Cases, top); err != nil {
 		return err
 	}
-	if holdsSecret(v.Plan + string(encode(v.Cases))) {
+	if holdsSecret(v.Plan + string(plainjson.Of(v.Cases))) {
 		return errors.New("it refers to a secret")
 	}
 	if v.Block, err = block.Compile([]byte(v.Plan), c.options); err != nil {
@@ -73,7 +74,7 @@ func put(e *shelf.Edit, v *version) (*shelf.Standing, error) {
 	if err != nil {
 		return nil, err
 	}
-	v.Learned = encode(v.learned)
+	v.Learned = plainjson.Of(v.learned)
 	if err := e.Put(v.Version, wasm); err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/work"
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/vm"
 )
 
@@ -87,7 +88,7 @@ func (s *sample) tells(got, want any) bool {
 	}
 	a, _ := json.Marshal(got) // both were decoded from JSON
 	b, _ := json.Marshal(want)
-	return block.SameJSON(a, b)
+	return plainjson.Equal(a, b)
 }
 
 // reportsAlike compares what two texts take from the outputs. The model's may

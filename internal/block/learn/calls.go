@@ -9,6 +9,7 @@ import (
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/work"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/vm"
 )
 
@@ -234,7 +235,7 @@ func (d *drafter) findIdleParams() {
 	}
 }
 
-var holeInWording = lazy(`\S*\{\w+\}\S*`)
+var holeInWording = vocab.Pattern(`\S*\{\w+\}\S*`)
 
 // complete gives a template to each field that only the first sample has.
 func (d *drafter) complete() {
@@ -296,8 +297,8 @@ func (d *drafter) leftBehind(p *param) bool {
 }
 
 var (
-	dateLike     = lazy(`\b(?:(?:19|20)\d\d-?[01]\d-?[0-3]\d|(?:19|20)\d\d-[01]\d|1[6-9]\d{8})\b`)
-	dateRemnant  = lazy(`^[-/.]\d\d\b`)
+	dateLike     = vocab.Pattern(`\b(?:(?:19|20)\d\d-?[01]\d-?[0-3]\d|(?:19|20)\d\d-[01]\d|1[6-9]\d{8})\b`)
+	dateRemnant  = vocab.Pattern(`^[-/.]\d\d\b`)
 	errWorkedOut = errors.New("a date was worked out from the day of the run")
 )
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/work"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/vm"
 )
 
@@ -75,8 +76,8 @@ func shaped(expr string, shapes [][]string) string {
 }
 
 var (
-	zero = lazy(`(^|[\s=,\[$€£]|\D:)0(\.0+)?($|[\s,\]}])`)
-	null = lazy(`\bnull\b`)
+	zero = vocab.Pattern(`(^|[\s=,\[$€£]|\D:)0(\.0+)?($|[\s,\]}])`)
+	null = vocab.Pattern(`\bnull\b`)
 )
 
 // guards are the conditions on one text. Those that are firm hold even when a model calls the block.
@@ -138,7 +139,7 @@ func (w *writer) gistGuards(t *text, later []*step, judged bool) (g guards, err 
 		}
 	}
 	known, shapes := t.known(), w.shapes(t.known(), anyFact)
-	structured := len(shapes) == 1 && among(shapes[0][0], "json table")
+	structured := len(shapes) == 1 && vocab.Among(shapes[0][0], "json table")
 	decides := t.step == nil || judged && (w.outcome.verdict || len(later) == 0 && (!t.step.look || len(w.used) == 0))
 	switch steady := same(gists); {
 	case decides && !steady && t.step != nil && !w.resultsAlike(), decides && len(gists[0]) > maxGist && (!structured || t.step != nil):

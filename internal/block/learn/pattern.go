@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/block/work"
+	"github.com/svm/svm/internal/vocab"
 )
 
 const (
@@ -39,9 +40,9 @@ func safePattern(f *work.Field, start, end int, values []string) (string, bool) 
 	case f.Kind == work.Code && !work.Quoted(before):
 		key := strings.HasSuffix(before, ".") || strings.HasPrefix(after, ":") && strings.ContainsAny(at(strings.Split(strings.TrimSpace(before), ""), -1), "{,")
 		switch {
-		case among(f.Language, "jq yq") && key:
+		case vocab.Among(f.Language, "jq yq") && key:
 			pattern = plainName
-		case among(f.Language, "sed awk gawk mawk perl") && inPattern(before, after):
+		case vocab.Among(f.Language, "sed awk gawk mawk perl") && inPattern(before, after):
 			pattern = wordPattern(values, "-", " .-")
 		default:
 			return "", false
@@ -62,24 +63,24 @@ func safePattern(f *work.Field, start, end int, values []string) (string, bool) 
 	return pattern, all(values, regexp.MustCompile(whole(pattern)).MatchString)
 }
 
-var patternStart = lazy(`(?:^|[\s;{(!~&|,])(?:/[^/]*|s/[^/]*|s/[^/]*/[^/]*)$`)
+var patternStart = vocab.Pattern(`(?:^|[\s;{(!~&|,])(?:/[^/]*|s/[^/]*|s/[^/]*/[^/]*)$`)
 
 // inPattern reports whether a place is between the slashes of an address or a substitution.
 func inPattern(before, after string) bool {
 	return patternStart().MatchString(before) && strings.Contains(after, "/") && !strings.HasSuffix(before, `\`) && !substitutionRuns().MatchString(after)
 }
 
-var substitutionRuns = lazy(`/[gimsx]*e[gimsx]*(?:$|[\s;])`)
+var substitutionRuns = vocab.Pattern(`/[gimsx]*e[gimsx]*(?:$|[\s;])`)
 
 func whole(pattern string) string { return "^(?:" + pattern + ")$" }
 
-var fileName = lazy(`[^.\s]\.[A-Za-z]\w{0,7}$`)
+var fileName = vocab.Pattern(`[^.\s]\.[A-Za-z]\w{0,7}$`)
 
 func isFile(value string) bool { return fileName().MatchString(value) && !strings.Contains(value, "@") }
 
 func digitForm(value string) string { return digit().ReplaceAllString(regexp.QuoteMeta(value), `\d`) }
 
-var digit = lazy(`\d`)
+var digit = vocab.Pattern(`\d`)
 
 // wordPattern matches letters and digits, with the punctuation in always and that
 // in allowed which the values have. No part of a path that it matches can be "..".
@@ -146,4 +147,4 @@ func (p *param) taskPattern(samples []*sample) string {
 	return pattern
 }
 
-var lowerCase = lazy(`^[a-z-]+$`)
+var lowerCase = vocab.Pattern(`^[a-z-]+$`)

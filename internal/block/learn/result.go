@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/work"
+	"github.com/svm/svm/internal/plainjson"
+	"github.com/svm/svm/internal/vocab"
 )
 
 // outcome is the block's result as an expression, and what that takes on trust.
@@ -96,7 +97,7 @@ func (d *drafter) decoded(values []any, otherwise error) (*outcome, error) {
 		for i, value := range values {
 			want, _ := json.Marshal(value) // it was decoded from JSON
 			lines, _ := json.Marshal(strings.Split(hole.values[i], "\n"))
-			isJSON, isLines = isJSON && block.SameJSON(want, json.RawMessage(hole.values[i])), isLines && block.SameJSON(want, lines)
+			isJSON, isLines = isJSON && plainjson.Equal(want, json.RawMessage(hole.values[i])), isLines && plainjson.Equal(want, lines)
 		}
 		if isJSON {
 			return &outcome{expr: "json.decode(" + hole.expr + ")", holes: []*source{hole}}, nil
@@ -194,8 +195,8 @@ func rankOf(worse bool) int {
 }
 
 var (
-	aside     = lazy(` \([^()]*\)`)
-	clauseEnd = lazy(`[;,.] `)
+	aside     = vocab.Pattern(` \([^()]*\)`)
+	clauseEnd = vocab.Pattern(`[;,.] `)
 )
 
 // shortenings returns a text, and then that without its asides or its last clauses.
@@ -292,14 +293,14 @@ func (d *drafter) judge(t template, sample int, texts []string) (*outcome, error
 		from := slices.IndexFunc(o.seen, func(t *text) bool { return holds(t.values[sample], word) })
 		switch {
 		case inTasks && holdsFolded(plain, word):
-		case among(folded, comparisons):
+		case vocab.Among(folded, comparisons):
 			o.verdict, o.exact = true, o.exact || slices.ContainsFunc(o.seen, func(t *text) bool { return hasDigit(t.values[sample]) })
-		case among(folded, verdicts):
+		case vocab.Among(folded, verdicts):
 			o.verdict = true
 		case dull(word), holds(commands, word) && (from < 0 || !isNumber(word)):
 		case slices.ContainsFunc(d.params, func(p *param) bool {
 			return holdsFolded(p.spans[sample], word) && !all(p.spans, func(span string) bool { return holdsFolded(span, word) })
-		}), among(folded, calendar) && !inTexts, dateLike().MatchString(word) && from < 0 && !instructed:
+		}), vocab.Among(folded, calendar) && !inTexts, dateLike().MatchString(word) && from < 0 && !instructed:
 			return nil, fmt.Errorf("%w: %q depends on the task", errJudgement, word)
 		case from >= 0 && same(o.seen[from].known()) && (len(texts) > 1 || hasDigit(word)):
 			o.verdict, o.exact = true, o.exact || hasDigit(word)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/block/work"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/vm"
 )
 
@@ -228,9 +229,9 @@ func (s *sample) spansFrom(first string) []span {
 }
 
 var (
-	quotation = lazy("(?:^|\\s)(?:\"([^\"]+)\"|'([^']+)'|`([^`]+)`|“([^”]+)”)")
-	joint     = lazy(`\.{2,3}|[/=:%]`)
-	bareWord  = lazy(`\S+`)
+	quotation = vocab.Pattern("(?:^|\\s)(?:\"([^\"]+)\"|'([^']+)'|`([^`]+)`|“([^”]+)”)")
+	joint     = vocab.Pattern(`\.{2,3}|[/=:%]`)
+	bareWord  = vocab.Pattern(`\S+`)
 )
 
 // quotations returns what the request has between quotes.

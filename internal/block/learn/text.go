@@ -1,19 +1,15 @@
 package learn
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"go.starlark.net/syntax"
-)
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+	"github.com/svm/svm/internal/vocab"
+)
 
 func isWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
@@ -21,7 +17,7 @@ func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789")
 
 func isNumber(text string) bool { return number().MatchString(text) }
 
-var number = lazy(`^-?\d+(\.\d+)?$`)
+var number = vocab.Pattern(`^-?\d+(\.\d+)?$`)
 
 // boundary reports whether i lies outside any word or number of text.
 func boundary(text string, i int) bool {
@@ -69,7 +65,7 @@ func holdsFolded(text, value string) bool {
 	return holds(strings.ToLower(text), strings.ToLower(value))
 }
 
-var token = lazy(`/?[\pL\pN_]+(?:[-./:@][\pL\pN_]+)*`)
+var token = vocab.Pattern(`/?[\pL\pN_]+(?:[-./:@][\pL\pN_]+)*`)
 
 // tokens returns the names, numbers, paths and words of a text.
 func tokens(text string) []string { return token().FindAllString(text, -1) }
@@ -78,8 +74,6 @@ func tokens(text string) []string { return token().FindAllString(text, -1) }
 func valueLike(text string) bool {
 	return hasDigit(text) || strings.ContainsAny(text, "_./@:-") || len(text) > 1 && text[1:] != strings.ToLower(text[1:])
 }
-
-func among(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
 
 const (
 	// dullWords say nothing by themselves, so finding one in two places proves nothing.
@@ -95,7 +89,7 @@ const (
 		"monday tuesday wednesday thursday friday saturday sunday"
 )
 
-func dull(word string) bool { return among(strings.ToLower(word), dullWords) }
+func dull(word string) bool { return vocab.Among(strings.ToLower(word), dullWords) }
 
 // same reports whether all values are equal.
 func same(values []string) bool {

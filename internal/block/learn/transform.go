@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/svm/svm/internal/vocab"
 )
 
 // transform is a way in which a part of the task may appear in a command. Its
@@ -87,9 +89,9 @@ func asNumber(s string) string {
 }
 
 var (
-	hourForm = lazy(`^(\d\d?)(:00)? ?(am|pm)?$`)
-	isoDate  = lazy(`^\d{4}-\d\d(-\d\d)?$`)
-	dateForm = lazy(`^(?:(\d\d?)(?:st|nd|rd|th)? )?([a-z]{3,9})(?: (\d\d?)(?:st|nd|rd|th)?,?)?(?: (\d{4}))?$`)
+	hourForm = vocab.Pattern(`^(\d\d?)(:00)? ?(am|pm)?$`)
+	isoDate  = vocab.Pattern(`^\d{4}-\d\d(-\d\d)?$`)
+	dateForm = vocab.Pattern(`^(?:(\d\d?)(?:st|nd|rd|th)? )?([a-z]{3,9})(?: (\d\d?)(?:st|nd|rd|th)?,?)?(?: (\d{4}))?$`)
 )
 
 func asHour(s string) string {

@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/svm/svm/internal/block/work"
+	"github.com/svm/svm/internal/vocab"
 )
 
 const (
@@ -194,8 +195,8 @@ func (s *search) meant(hole *source, fresh bool, place int) bool {
 }
 
 var (
-	outerField  = lazy(`(?:^|\W)\.$`)
-	midSentence = lazy(`(?:^|["'\n])[A-Z][a-z]* (?:[\w']+ )*$`)
+	outerField  = vocab.Pattern(`(?:^|\W)\.$`)
+	midSentence = vocab.Pattern(`(?:^|["'\n])[A-Z][a-z]* (?:[\w']+ )*$`)
 )
 
 // freshParams returns the parts of the requests that one transform puts here in every sample.
@@ -264,8 +265,8 @@ func (d *drafter) wording(sample int, params []*param) string {
 }
 
 var (
-	label     = lazy(`([A-Za-z][a-z_]{2,15})"?[:= ]+"?$`)
-	validName = lazy(`^[a-z][a-z_]*$`)
+	label     = vocab.Pattern(`([A-Za-z][a-z_]{2,15})"?[:= ]+"?$`)
+	validName = vocab.Pattern(`^[a-z][a-z_]*$`)
 )
 
 // nameFor names a value by its argument, its label or its type.

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/svm/svm/internal/block"
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/testenv"
 	"github.com/svm/svm/internal/testskill"
@@ -193,7 +194,7 @@ func (p *pupil) play(task string, fixture files, given object, final any) (*vm.R
 func (p *pupil) gives(task string, fixture files, want any) {
 	p.Helper()
 	result, _, decline := p.play(task, fixture, nil, nil)
-	if decline != nil || !block.SameJSON(result.Output, answer(want).Value) || p.model == nil && result.Usage.ModelCalls > 0 {
+	if decline != nil || !plainjson.Equal(result.Output, answer(want).Value) || p.model == nil && result.Usage.ModelCalls > 0 {
 		p.Errorf("%s: got %s (%+v, %+v), want %q from\n%s", task, result.Output, decline, result.Usage, want, p.Plan)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/svm/svm/internal/planedit"
 	"github.com/svm/svm/internal/planfile"
 	"github.com/svm/svm/internal/plantree"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -174,7 +175,7 @@ func (m *mender) propose(ctx context.Context, plan string, c block.Case, e Edit)
 	return mended, err
 }
 
-var parameter = lazy(`\b` + block.StepJob + `(\.\w+|\[[^\]]*\])`)
+var parameter = vocab.Pattern(`\b` + block.StepJob + `(\.\w+|\[[^\]]*\])`)
 
 func parameters(s *plantree.Step) (found []string) {
 	for _, t := range editable(s) {
@@ -183,7 +184,7 @@ func parameters(s *plantree.Step) (found []string) {
 	return found
 }
 
-var segment = lazy(`[^./]+|[./]`)
+var segment = vocab.Pattern(`[^./]+|[./]`)
 
 // renamings pairs each name that differs between two forms of a step with its
 // replacement. With a reach of 2 it also pairs the very parts that differ.
@@ -217,7 +218,7 @@ func renamings(old, next *plantree.Step, reach int) (pairs [][2]string) {
 }
 
 // literalOrPattern also matches the call before a pattern, which is no name and so is left alone.
-var literalOrPattern = lazy(`(re\.\w+\()?` + planedit.StringPattern)
+var literalOrPattern = vocab.Pattern(`(re\.\w+\()?` + planedit.StringPattern)
 
 // follow aims a block's guards at the new names. Each keeps its form, so it tests as much as before.
 func follow(steps []*plantree.Step, pairs [][2]string) {
@@ -246,7 +247,7 @@ func follow(steps []*plantree.Step, pairs [][2]string) {
 	}
 }
 
-var wordCharacter = lazy(`^\w$`)
+var wordCharacter = vocab.Pattern(`^\w$`)
 
 // boundary returns the pattern that keeps a name that ends in this character from being part of a longer one.
 func boundary(end string) string {

@@ -5,11 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/svm/svm/internal/planedit"
 	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
@@ -58,19 +58,15 @@ func (l Limits) Apply(old *plantree.Step, e Edit) (*plantree.Step, error) {
 	return next, nil
 }
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	name       = lazy(`[\pL\pN_./-]+`)
-	option     = lazy(` +--?[A-Za-z][\w-]*(=[\w.,-]+)?`)
-	subscripts = lazy(`(\[["'][\pL\pN_ .-]+["']\])+`)
+	name       = vocab.Pattern(`[\pL\pN_./-]+`)
+	option     = vocab.Pattern(` +--?[A-Za-z][\w-]*(=[\w.,-]+)?`)
+	subscripts = vocab.Pattern(`(\[["'][\pL\pN_ .-]+["']\])+`)
 	// fields matches what reads a field, and with it all that must not be taken for that.
-	fields     = lazy(`\.get\(["'][\pL\pN_ .-]+["']|\[["'][\pL\pN_ .-]+["']\]|` + planedit.StringPattern + `|\.[A-Za-z_]\w*\(?`)
-	origin     = lazy(`^\s*(\w+://)?[^/?#]*`)
-	subcommand = lazy(`^[a-z][a-z-]*$`)
-	place      = lazy(`[\w.~$/-]+`)
+	fields     = vocab.Pattern(`\.get\(["'][\pL\pN_ .-]+["']|\[["'][\pL\pN_ .-]+["']\]|` + planedit.StringPattern + `|\.[A-Za-z_]\w*\(?`)
+	origin     = vocab.Pattern(`^\s*(\w+://)?[^/?#]*`)
+	subcommand = vocab.Pattern(`^[a-z][a-z-]*$`)
+	place      = vocab.Pattern(`[\w.~$/-]+`)
 )
 
 func (l Limits) expression(was, is string) error {
@@ -164,8 +160,8 @@ func (l Limits) script(was, is plantree.Text) error {
 }
 
 var (
-	outlives = lazy(`(^|[^&>|<])&($|[^&>])|\b(nohup|setsid|disown|coproc|crontab)\b`)
-	called   = lazy(`\w+\s*\(|\b(import|from|require\(|as)\s*["']?[\w.:/]+`)
+	outlives = vocab.Pattern(`(^|[^&>|<])&($|[^&>])|\b(nohup|setsid|disown|coproc|crontab)\b`)
+	called   = vocab.Pattern(`\w+\s*\(|\b(import|from|require\(|as)\s*["']?[\w.:/]+`)
 )
 
 // sameCommand reports whether two commands differ only in what they work on.

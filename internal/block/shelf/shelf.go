@@ -27,6 +27,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/ir"
 )
 
@@ -108,16 +109,14 @@ func (s *Shelf) writeSigned(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	body, err := plainjson.Marshal(value)
+	if err != nil {
 		return ir.AsError(err, ir.EInternal)
 	}
-	if body.Len() > maxFile/2 {
+	if body = append(body, '\n'); len(body) > maxFile/2 {
 		return ir.Errorf(ir.ELimit, "a block's record is over the limit of %d MiB", maxFile>>21)
 	}
-	return s.write(name, append(fmt.Appendf(nil, header, format, signature(key, name, body.Bytes())), body.Bytes()...))
+	return s.write(name, append(fmt.Appendf(nil, header, format, signature(key, name, body)), body...))
 }
 
 // readSigned gives [fs.ErrNotExist] as it is, and any other error worded.

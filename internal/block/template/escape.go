@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/svm/svm/internal/plantree"
+	"github.com/svm/svm/internal/vocab"
 )
 
 // Encoding says how a [Piece] is written.
@@ -34,10 +35,10 @@ type Piece struct {
 const marker = "svm0hole"
 
 var (
-	markers     = pattern(marker + `(\d+)x`)
-	jsonToken   = pattern(`"(?:[^"\\]|\\.)*"|` + marker + `\d+x`)
-	yamlQuoted  = pattern(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')`)
-	frontmatter = pattern(`(?s)^---\n.*?\n---(?:\n|$)`)
+	markers     = vocab.Pattern(marker + `(\d+)x`)
+	jsonToken   = vocab.Pattern(`"(?:[^"\\]|\\.)*"|` + marker + `\d+x`)
+	yamlQuoted  = vocab.Pattern(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')`)
+	frontmatter = vocab.Pattern(`(?s)^---\n.*?\n---(?:\n|$)`)
 )
 
 // scalar is a value in a template that has a hole in it.

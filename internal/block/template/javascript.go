@@ -5,6 +5,8 @@ import (
 
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/js"
+
+	"github.com/svm/svm/internal/vocab"
 )
 
 // nodeGlobals leaves out document and window, so that code for a browser is declined.
@@ -13,8 +15,8 @@ RangeError RegExp Set String Symbol TextDecoder TextEncoder TypeError URL URLSea
 encodeURI encodeURIComponent eval fetch globalThis isFinite isNaN parseFloat parseInt process require setTimeout structuredClone undefined`
 
 var (
-	requirement = pattern(`\b(?:require|import)\(\s*$`)
-	patternHole = pattern(`[^?]<[A-Za-z][\w -]*>|\{\{`)
+	requirement = vocab.Pattern(`\b(?:require|import)\(\s*$`)
+	patternHole = vocab.Pattern(`[^?]<[A-Za-z][\w -]*>|\{\{`)
 )
 
 // scriptReader visits a JavaScript program.
@@ -34,7 +36,7 @@ func readJavaScript(source string) (*program, bool) {
 	r := &scriptReader{program: &program{words: map[string]bool{}}, source: source, buffer: buffer}
 	module := moduleSyntax().MatchString(source)
 	for _, v := range tree.Undeclared {
-		if name := string(v.Data); v.Uses > 0 && (!among(name, nodeGlobals) || module && name == "require") {
+		if name := string(v.Data); v.Uses > 0 && (!vocab.Among(name, nodeGlobals) || module && name == "require") {
 			r.undefined = append(r.undefined, name)
 		}
 	}

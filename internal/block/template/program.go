@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/plantree"
+	"github.com/svm/svm/internal/vocab"
 )
 
 // program is what reading a source has found.
@@ -41,16 +42,16 @@ query sql read_sql read_sql_query prepare evaluate Function RegExp runInNewConte
 )
 
 var (
-	bareHole   = pattern(`[=(,\[:] *(<[A-Za-z][\w -]*>|\{\{ ?[A-Za-z][\w-]* ?\}\}) *(?:[),;\]}#\n]|//|$)`)
-	stringHole = pattern(`<[A-Za-z][\w ./-]*>|\{\{ ?[A-Za-z][\w-]* ?\}\}|\{[A-Za-z][\w-]*\}|^\[[A-Z][a-z][\w -]*\]$`)
-	fileName   = pattern(`^[\w./-]+\.(?:pdf|csv|tsv|json|jsonl|ya?ml|xml|txt|md|html|log|xlsx?|docx|pptx|png|jpe?g|gif|svg|mp[34]|wav|zip|parquet|db|fasta|fastq|bam|vcf|h5ad)$`)
-	sampleStem = pattern(`(?i)^(?:/?path/to/.*|(?:\./)?(?:my|your|some)[\w-]*|(?:\./)?(?:in|input|out|output|file|doc|document|data|example|sample|image|photo|source|existing)(?:[_-]?(?:\d+|file|data))?)$`)
+	bareHole   = vocab.Pattern(`[=(,\[:] *(<[A-Za-z][\w -]*>|\{\{ ?[A-Za-z][\w-]* ?\}\}) *(?:[),;\]}#\n]|//|$)`)
+	stringHole = vocab.Pattern(`<[A-Za-z][\w ./-]*>|\{\{ ?[A-Za-z][\w-]* ?\}\}|\{[A-Za-z][\w-]*\}|^\[[A-Z][a-z][\w -]*\]$`)
+	fileName   = vocab.Pattern(`^[\w./-]+\.(?:pdf|csv|tsv|json|jsonl|ya?ml|xml|txt|md|html|log|xlsx?|docx|pptx|png|jpe?g|gif|svg|mp[34]|wav|zip|parquet|db|fasta|fastq|bam|vcf|h5ad)$`)
+	sampleStem = vocab.Pattern(`(?i)^(?:/?path/to/.*|(?:\./)?(?:my|your|some)[\w-]*|(?:\./)?(?:in|input|out|output|file|doc|document|data|example|sample|image|photo|source|existing)(?:[_-]?(?:\d+|file|data))?)$`)
 	// sampleText is a value that the reader must replace, but that has no name.
-	sampleText = pattern(`(?i)\byour[-_ ]|example\.(?:com|org)|path/to|xxx|^\.\.\.$|\$ARGUMENTS|CLAUDE_|\{baseDir\}|<skill`)
-	omission   = pattern(`(?im)(?:#|//|/\*) *(?:\.\.\.|TODO|.*\byour |.* (?:goes|code|logic) here)|^\s*while (?:True|\(true\))`)
+	sampleText = vocab.Pattern(`(?i)\byour[-_ ]|example\.(?:com|org)|path/to|xxx|^\.\.\.$|\$ARGUMENTS|CLAUDE_|\{baseDir\}|<skill`)
+	omission   = vocab.Pattern(`(?im)(?:#|//|/\*) *(?:\.\.\.|TODO|.*\byour |.* (?:goes|code|logic) here)|^\s*while (?:True|\(true\))`)
 	// otherLanguage is a string that something will parse.
-	otherLanguage = pattern(`(?i)\{\s*\\?"|\b(?:select\b.*\bfrom|insert into|delete from|update\b.*\bset)\b`)
-	urlPath       = pattern(`^https?://[^/]+/`)
+	otherLanguage = vocab.Pattern(`(?i)\{\s*\\?"|\b(?:select\b.*\bfrom|insert into|delete from|update\b.*\bset)\b`)
+	urlPath       = vocab.Pattern(`^https?://[^/]+/`)
 )
 
 // Language returns [plantree.Python] or [plantree.Node] for a fence's language, or else "".
@@ -145,7 +146,7 @@ type lifter struct {
 func (l *lifter) bare(hole span) bool {
 	name := nameOf(hole.of(l.source))
 	l.edits, l.marked = append(l.edits, edit{hole, l.get(name, name, typeOf(name)).Name}), true
-	return !among(lastWord(name), "code expr expression condition function callback handler class here list dict object array options args")
+	return !vocab.Among(lastWord(name), "code expr expression condition function callback handler class here list dict object array options args")
 }
 
 // literal lifts the placeholders of a string, and reports whether all can be data.

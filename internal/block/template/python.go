@@ -2,6 +2,8 @@ package template
 
 import (
 	"slices"
+
+	"github.com/svm/svm/internal/vocab"
 )
 
 const (
@@ -69,7 +71,7 @@ func textAt(tokens []token, i int) string {
 	return tokens[i].text
 }
 
-func (t token) isName() bool { return t.kind == nameToken && !among(t.text, pythonKeywords) }
+func (t token) isName() bool { return t.kind == nameToken && !vocab.Among(t.text, pythonKeywords) }
 
 func (t token) isOperand() bool { return t.kind == valueToken || t.isName() }
 
@@ -81,11 +83,11 @@ func (r *pythonReader) sound(tokens []token) bool {
 	}
 	for i, t := range tokens {
 		r.elides = r.elides || t.text == "..."
-		ended := i > 0 && (tokens[i-1].isOperand() || among(tokens[i-1].text, ") ] } True False None"))
+		ended := i > 0 && (tokens[i-1].isOperand() || vocab.Among(tokens[i-1].text, ") ] } True False None"))
 		switch {
 		case t.literal >= 0 && i > 0 && tokens[i-1].literal >= 0:
 			r.literals[t.literal].joined, r.literals[tokens[i-1].literal].joined = true, true
-		case ended && t.isOperand(), !ended && among(t.text, "< > >> << % = == | & != <= >="):
+		case ended && t.isOperand(), !ended && vocab.Among(t.text, "< > >> << % = == | & != <= >="):
 			return false
 		case t.text == "%" && tokens[i-1].literal >= 0:
 			for j := i - 1; j >= 0 && tokens[j].literal >= 0; j-- {
@@ -94,7 +96,7 @@ func (r *pythonReader) sound(tokens []token) bool {
 		}
 	}
 	last := tokens[len(tokens)-1]
-	return last.kind != signToken || among(last.text, ") ] } : , ; ...")
+	return last.kind != signToken || vocab.Among(last.text, ") ] } : , ; ...")
 }
 
 func (r *pythonReader) statement(s statement) bool {
@@ -102,7 +104,7 @@ func (r *pythonReader) statement(s statement) bool {
 		if t.kind == nameToken {
 			r.words[t.text] = true
 		}
-		if r.locals == nil && among(t.text, "return yield await async") {
+		if r.locals == nil && vocab.Among(t.text, "return yield await async") {
 			return false
 		}
 	}
@@ -112,7 +114,7 @@ func (r *pythonReader) statement(s statement) bool {
 		if end < 0 {
 			end = len(rest)
 		}
-		if among(rest[0].text, "import from") {
+		if vocab.Among(rest[0].text, "import from") {
 			r.imported(rest[:end])
 		} else {
 			r.names(rest[:end])
@@ -165,7 +167,7 @@ func (r *pythonReader) names(tokens []token) {
 		case t.text == "(" && i > 0 && tokens[i-1].isName() && r.locals == nil && tokens[0].text != "@":
 			r.acts = true
 		case !t.isName() || before == ".":
-		case until == "in", among(before, "as def class"), after == ":=", until == ":" && t.depth == depth && among(before, "lambda ( , * **"):
+		case until == "in", vocab.Among(before, "as def class"), after == ":=", until == ":" && t.depth == depth && vocab.Among(before, "lambda ( , * **"):
 			r.bind(t.text)
 		case after == "=" && t.depth > 0: // a keyword argument
 		case i < assigns && isTarget(tokens, i), i == 0 && after == ":":
@@ -184,7 +186,7 @@ func (r *pythonReader) names(tokens []token) {
 
 // isTarget reports whether a name before an = is assigned, and not merely indexed or used as an index.
 func isTarget(tokens []token, i int) bool {
-	return among(textAt(tokens, i+1), "= , )") && (tokens[i].depth == 0 || tokens[0].text == "(")
+	return vocab.Among(textAt(tokens, i+1), "= , )") && (tokens[i].depth == 0 || tokens[0].text == "(")
 }
 
 func (r *pythonReader) bind(name string) {
@@ -198,7 +200,7 @@ func (r *pythonReader) bind(name string) {
 func (r *pythonReader) use(name string) {
 	if r.locals != nil {
 		r.uses = append(r.uses, name)
-	} else if !r.globals[name] && !among(name, pythonBuiltins) {
+	} else if !r.globals[name] && !vocab.Among(name, pythonBuiltins) {
 		r.undefined = append(r.undefined, name)
 	}
 }

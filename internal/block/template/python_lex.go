@@ -1,6 +1,10 @@
 package template
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/svm/svm/internal/vocab"
+)
 
 type tokenKind int
 
@@ -25,9 +29,9 @@ type statement struct {
 }
 
 var (
-	stringStart = pattern(`^(?i:[rubf]|r[bf]|[bf]r)?("""|'''|"|')`)
-	pythonSign  = pattern(`^(?:\.\.\.|->|(?:\*\*|//|<<|>>|[-+*/%&|^@<>=:])=?|!=|[~.,;()\[\]{}])`)
-	pythonValue = pattern(`^\.?\d(?:[eE][-+]|[\w.])*`)
+	stringStart = vocab.Pattern(`^(?i:[rubf]|r[bf]|[bf]r)?("""|'''|"|')`)
+	pythonSign  = vocab.Pattern(`^(?:\.\.\.|->|(?:\*\*|//|<<|>>|[-+*/%&|^@<>=:])=?|!=|[~.,;()\[\]{}])`)
+	pythonValue = vocab.Pattern(`^\.?\d(?:[eE][-+]|[\w.])*`)
 )
 
 // lexer divides Python into statements.

@@ -7,12 +7,13 @@ import (
 
 	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
 var (
-	futureImports = pattern(`(?s)^.*(?:^|\n)from __future__ import (?:\([^)]*\))?[^\n]*\n`)
-	moduleSyntax  = pattern(`(?m)^(import\s*[\w{*"']|export\s)`)
+	futureImports = vocab.Pattern(`(?s)^.*(?:^|\n)from __future__ import (?:\([^)]*\))?[^\n]*\n`)
+	moduleSyntax  = vocab.Pattern(`(?m)^(import\s*[\w{*"']|export\s)`)
 )
 
 // Script returns the bash that runs a program. The source is one fixed word,
@@ -60,7 +61,7 @@ func prependPython(line, source string) string {
 // Reserved reports whether a program in the language cannot have a variable of this name.
 func Reserved(language, name string) bool {
 	if language == plantree.Python {
-		return among(name, pythonKeywords)
+		return vocab.Among(name, pythonKeywords)
 	}
 	_, ok := readJavaScript(`"use strict"; let ` + name)
 	return !ok

@@ -8,12 +8,11 @@ package template
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
@@ -35,37 +34,23 @@ type Lifted struct {
 	Form bool
 }
 
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
-// among reports whether word is in a list of words that spaces or line ends divide.
-func among(word, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
-		}
-	}
-	return false
-}
-
 // reserved are the names that Starlark, Python, JavaScript or a plan keeps for itself.
 const reserved = pythonKeywords + ` load task arguments argv skill_dir cwd env json case catch const debugger default delete do enum eval export
 extends false function implements instanceof interface let new null package private protected public static super switch this throw true typeof var void`
 
 var (
-	camelHump = pattern(`([a-z])([A-Z])`)
-	nameWord  = pattern(`[a-z0-9]+`)
-	anyName   = pattern(`[A-Za-z_]\w*`)
-	htmlTag   = pattern(`(?i)</|<(a|b|i|p|br|hr|div|span|img|html|body|table|tr|td|li|ul|details|summary)( [^>]*)?>`)
+	camelHump = vocab.Pattern(`([a-z])([A-Z])`)
+	nameWord  = vocab.Pattern(`[a-z0-9]+`)
+	anyName   = vocab.Pattern(`[A-Za-z_]\w*`)
+	htmlTag   = vocab.Pattern(`(?i)</|<(a|b|i|p|br|hr|div|span|img|html|body|table|tr|td|li|ul|details|summary)( [^>]*)?>`)
 )
 
 // nameOf makes a parameter's name from a placeholder's first words.
 func nameOf(spelling string) string {
 	words := nameWord().FindAllString(strings.ToLower(camelHump().ReplaceAllString(spelling, "${1}_$2")), -1)
-	words = slices.DeleteFunc(words, func(w string) bool { return len(words) > 1 && among(w, "a an the your of") })
+	words = slices.DeleteFunc(words, func(w string) bool { return len(words) > 1 && vocab.Among(w, "a an the your of") })
 	name := cmp.Or(strings.Join(words[:min(len(words), 3)], "_"), "value")
-	if name[0] <= '9' || among(name, reserved) {
+	if name[0] <= '9' || vocab.Among(name, reserved) {
 		return "the_" + name
 	}
 	return name
@@ -76,11 +61,11 @@ func lastWord(name string) string { return name[strings.LastIndexByte(name, '_')
 // typeOf gives the type of a placeholder that stands for a whole value.
 func typeOf(name string) string {
 	switch word := lastWord(name); {
-	case among(word, "n count port limit depth days number replicas retries width height index rows"):
+	case vocab.Among(word, "n count port limit depth days number replicas retries width height index rows"):
 		return "integer"
-	case among(word, "threshold ratio rate amount seconds timeout score"):
+	case vocab.Among(word, "threshold ratio rate amount seconds timeout score"):
 		return "number"
-	case among(word, "enabled bool boolean") || name == "true_false":
+	case vocab.Among(word, "enabled bool boolean") || name == "true_false":
 		return "boolean"
 	}
 	return "string"

@@ -7,15 +7,16 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/plantree"
+	"github.com/svm/svm/internal/vocab"
 )
 
 var (
-	textHole = pattern(`\{\{ ?[A-Za-z][\w .-]*\}\}|\{[A-Za-z][^{}":\n]{0,80}\}|<[A-Za-z][^<>=:@\n]{0,80}>|\[[A-Za-z][^\[\]"\n]{1,80}\]|\bYYYY-MM-DD\b`)
+	textHole = vocab.Pattern(`\{\{ ?[A-Za-z][\w .-]*\}\}|\{[A-Za-z][^{}":\n]{0,80}\}|<[A-Za-z][^<>=:@\n]{0,80}>|\[[A-Za-z][^\[\]"\n]{1,80}\]|\bYYYY-MM-DD\b`)
 	// variesInShape is a template that repeats, branches, or leaves more to its reader than its holes.
-	variesInShape = pattern(`(?im)\.\.\.|…|\{\{[#/]|\{%|\brepeat\b|\bfor each\b|\bif (?:any|applicable)\b|\betc\b\.|\$ARGUMENTS|CLAUDE_|\{baseDir\}|[\[<][a-z][^\]>\n]*\w\n|[\[<{][a-z][^\]>}\n]{81}`)
-	sampleData    = pattern(`(?i)\b(?:your|my)[-_]|\bexample\.|\.example\b|path/to|xxx|\bfoo\b|\blorem\b`)
+	variesInShape = vocab.Pattern(`(?im)\.\.\.|…|\{\{[#/]|\{%|\brepeat\b|\bfor each\b|\bif (?:any|applicable)\b|\betc\b\.|\$ARGUMENTS|CLAUDE_|\{baseDir\}|[\[<][a-z][^\]>\n]*\w\n|[\[<{][a-z][^\]>}\n]{81}`)
+	sampleData    = vocab.Pattern(`(?i)\b(?:your|my)[-_]|\bexample\.|\.example\b|path/to|xxx|\bfoo\b|\blorem\b`)
 	// commandKey holds text that a shell will read.
-	commandKey = pattern(`(?i)\b(?:run|command|cmd|script|scripts|shell|entrypoint|args)"?\s*:`)
+	commandKey = vocab.Pattern(`(?i)\b(?:run|command|cmd|script|scripts|shell|entrypoint|args)"?\s*:`)
 )
 
 // Format returns the format of a text from its fence's language and its file's
@@ -24,16 +25,16 @@ var (
 func Format(fence, file string) (format string, ok bool) {
 	kind := cmp.Or(strings.TrimPrefix(path.Ext(file), "."), fence)
 	switch {
-	case !among(cmp.Or(fence, "text"), "json yaml yml markdown md text txt plaintext"):
+	case !vocab.Among(cmp.Or(fence, "text"), "json yaml yml markdown md text txt plaintext"):
 		return "", false
 	case kind == "json":
 		return plantree.FormatJSON, true
-	case among(kind, "yaml yml"):
+	case vocab.Among(kind, "yaml yml"):
 		return plantree.FormatYAML, true
-	case among(kind, "md markdown"):
+	case vocab.Among(kind, "md markdown"):
 		return plantree.FormatMarkdown, true
 	}
-	return "", file == "" && kind == "" || among(kind, "text txt plaintext")
+	return "", file == "" && kind == "" || vocab.Among(kind, "text txt plaintext")
 }
 
 // LiftText returns a fence as a block that fills it, and writes it to file if
@@ -129,7 +130,7 @@ func (t *textLifter) repeats(spelling, name string) bool {
 	if strings.HasPrefix(spelling, "{{") || strings.HasSuffix(name, "_name") {
 		return true
 	}
-	return spelling[0] != '[' && (t.structured || among(name, "name title project version slug id"))
+	return spelling[0] != '[' && (t.structured || vocab.Among(name, "name title project version slug id"))
 }
 
 // isHole rules out links, lists, markup and other programs' variables.
@@ -149,7 +150,7 @@ func (t *textLifter) isHole(text string, hole span, isPath bool) bool {
 		if inData && (spelling[1] > 'Z' || strings.Contains(spelling, ",")) {
 			return false
 		}
-		isLabel := spelling == strings.ToUpper(spelling) && !strings.ContainsAny(spelling, "_ -") && !among(spelling, "[NAME] [DATE] [TITLE] [URL]")
+		isLabel := spelling == strings.ToUpper(spelling) && !strings.ContainsAny(spelling, "_ -") && !vocab.Among(spelling, "[NAME] [DATE] [TITLE] [URL]")
 		return !isLabel && !strings.HasSuffix(before, "[") && !strings.HasSuffix(before, "]") && !strings.HasPrefix(after, "(") && !strings.HasPrefix(after, "[") &&
 			(before == "" || !isNameByte(before[len(before)-1]))
 	}

@@ -2,12 +2,12 @@ package work
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/svm/svm/internal/vocab"
 )
 
 // options says of a well-known program which of its flags take a value, and
@@ -55,12 +55,10 @@ func programOf(word string) string {
 
 // interprets reports whether a program may take its input or an argument as code.
 func interprets(program string) bool {
-	return among(program, "python node deno bun perl ruby php sh bash zsh dash eval trap ssh watch sqlite3 psql mysql duckdb osascript bc dc ed")
+	return vocab.Among(program, "python node deno bun perl ruby php sh bash zsh dash eval trap ssh watch sqlite3 psql mysql duckdb osascript bc dc ed")
 }
 
-var flagForm = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(?:(--[A-Za-z][\w-]*=).*|(-[A-Za-z]?)\d+|(--?[A-Za-z][\w-]*|--?)|(-[FdtkS]).+)$`)
-})
+var flagForm = vocab.Pattern(`(?s)^(?:(--[A-Za-z][\w-]*=).*|(-[A-Za-z]?)\d+|(--?[A-Za-z][\w-]*|--?)|(-[FdtkS]).+)$`)
 
 // flagLength returns the length of the flag that a word starts with, or 0.
 func flagLength(text string) int {
@@ -76,20 +74,20 @@ func (s scanner) command(cmd *syntax.CallExpr) {
 		text, whole := s.literal(w)
 		name := programOf(text)
 		_, _, known := options(name)
-		if i == 0 || among(program, wrappers) && whole && (known || interprets(name) || among(name, subcommanded) || among(flag, "-exec -execdir")) {
+		if i == 0 || vocab.Among(program, wrappers) && whole && (known || interprets(name) || vocab.Among(name, subcommanded) || vocab.Among(flag, "-exec -execdir")) {
 			program, flag, operands, ended = name, "", 0, false
 			s.word(w, Field{Kind: Fixed}, 0)
 			continue
 		}
 		valued, _, _ := options(program)
 		f, fixed := Field{}, 0
-		if !ended && skip == 0 && !among(flag, valued) {
+		if !ended && skip == 0 && !vocab.Among(flag, valued) {
 			fixed = flagLength(text)
 		}
 		switch {
 		case fixed > 0:
 			f.Kind, ended = Narrow, text == "--"
-			if program == "jq" && among(text, "--arg --argjson --slurpfile --rawfile") {
+			if program == "jq" && vocab.Among(text, "--arg --argjson --slurpfile --rawfile") {
 				skip = 3
 			}
 			coded = coded || text == "-e" || text == "-f"
@@ -97,7 +95,7 @@ func (s scanner) command(cmd *syntax.CallExpr) {
 			f.Kind = []Kind{Data, Data, Fixed}[skip]
 		case flag == "-e" && program == "sed", interprets(program) && strings.ContainsAny(flag[max(len(flag)-1, 0):], "ceE") && !strings.HasPrefix(flag, "--"):
 			f, operands = Field{Kind: Code, Language: program}, operands+1
-		case among(flag, valued):
+		case vocab.Among(flag, valued):
 			f.Kind = Narrow
 		default:
 			f = operandKind(program, operands, coded)
@@ -125,11 +123,11 @@ func (s scanner) plainFormat(cmd *syntax.CallExpr) {
 // operandKind says what a program takes as its nth operand. coded is true if a flag gave its script.
 func operandKind(program string, n int, coded bool) Field {
 	switch {
-	case among(program, "jq yq awk gawk mawk sed") && n == 0 && !coded, among(program, "eval trap ssh watch"), among(program, "sqlite3 duckdb mysql") && n > 0:
+	case vocab.Among(program, "jq yq awk gawk mawk sed") && n == 0 && !coded, vocab.Among(program, "eval trap ssh watch"), vocab.Among(program, "sqlite3 duckdb mysql") && n > 0:
 		return Field{Kind: Code, Language: program}
-	case n == 0 && (program == "printf" || among(program, subcommanded) || among(program, "python node deno bun perl ruby php sh bash zsh dash")):
+	case n == 0 && (program == "printf" || vocab.Among(program, subcommanded) || vocab.Among(program, "python node deno bun perl ruby php sh bash zsh dash")):
 		return Field{Kind: Fixed}
-	case among(program, "grep egrep rg printf echo find tr xargs curl wget"):
+	case vocab.Among(program, "grep egrep rg printf echo find tr xargs curl wget"):
 		return Field{Kind: Narrow}
 	}
 	return Field{}
@@ -184,9 +182,9 @@ func (s scanner) sortFlags(args []*syntax.Word) []*syntax.Word {
 		switch {
 		case len(attached) > 0:
 			last.values = []*syntax.Word{{Parts: attached}}
-		case program == "jq" && among(last.name, "--arg --argjson --slurpfile --rawfile"):
+		case program == "jq" && vocab.Among(last.name, "--arg --argjson --slurpfile --rawfile"):
 			count = 2
-		case among(last.name, valued):
+		case vocab.Among(last.name, valued):
 			count = 1
 		}
 		count = min(count, len(args)-i-1)

@@ -4,15 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/vocab"
 )
 
 // A field's mark is its index between two characters of the private use area.
@@ -24,7 +23,7 @@ const (
 	maxScript = 32 << 10
 )
 
-var mark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(markStart + `\d+` + markEnd) })
+var mark = vocab.Pattern(markStart + `\d+` + markEnd)
 
 type quoting int
 
@@ -112,12 +111,10 @@ func succeeds(stmt *syntax.Stmt) bool {
 	case *syntax.BinaryCmd:
 		return cmd.Op != syntax.OrStmt && succeeds(cmd.X) && succeeds(cmd.Y)
 	case *syntax.CallExpr:
-		return !stmt.Negated && (len(cmd.Args) == 0 || !among(cmd.Args[0].Lit(), "[ test grep rg cmp diff command which"))
+		return !stmt.Negated && (len(cmd.Args) == 0 || !vocab.Among(cmd.Args[0].Lit(), "[ test grep rg cmp diff command which"))
 	}
 	return false
 }
-
-func among(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
 
 // judge says what a statement may do, before its text is marked.
 func (r *Reader) judge(stmt *syntax.Stmt, c *Call) *Statement {
@@ -271,7 +268,7 @@ func addBare(pieces []piece, lit *syntax.Lit) []piece {
 	return pieces
 }
 
-var plainTilde = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(~/[^][{}~]*|\w+~\d*)$`) })
+var plainTilde = vocab.Pattern(`^(~/[^][{}~]*|\w+~\d*)$`)
 
 // addQuoted adds what stands between double quotes, or in a here-document if quote is "".
 func (s scanner) addQuoted(pieces []piece, parts []syntax.WordPart, quote string) []piece {
@@ -314,7 +311,7 @@ func (s scanner) literal(w *syntax.Word) (string, bool) {
 	return "", false
 }
 
-var temporary = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/tmp/[\w.-]+$`) })
+var temporary = vocab.Pattern(`^/tmp/[\w.-]+$`)
 
 // word marks the text of a word as fields like f. Its first fixed bytes are a flag.
 func (s scanner) word(w *syntax.Word, f Field, fixed int) {

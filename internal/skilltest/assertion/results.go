@@ -13,6 +13,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/svm/svm/internal/evidence"
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/internal/planfile"
 	"github.com/svm/svm/vm"
 )
@@ -198,11 +199,7 @@ func canonical(data json.RawMessage) string {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	_ = decoder.Decode(&value) // none at all is null
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it was just decoded
-	return strings.TrimSpace(out.String())
+	return string(plainjson.Of(value))
 }
 
 func parseStep(a *Assertion, v planfile.Value) {

@@ -8,6 +8,7 @@ import (
 	"github.com/svm/svm/internal/audit/internal/uses"
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/vocab"
 )
 
 const (
@@ -43,15 +44,6 @@ type command struct {
 	script  bool
 }
 
-func among(word, list string) bool {
-	for each := range strings.SplitSeq(list, " ") {
-		if each == word {
-			return true
-		}
-	}
-	return false
-}
-
 func literal(text string) shell.Word { return shell.Word{Text: text, Literal: true} }
 
 func (c *command) String() string {
@@ -63,7 +55,7 @@ func (c *command) String() string {
 }
 
 func (c *command) has(flags string) bool {
-	return slices.ContainsFunc(c.words, func(w shell.Word) bool { return among(w.Text, flags) })
+	return slices.ContainsFunc(c.words, func(w shell.Word) bool { return vocab.Among(w.Text, flags) })
 }
 
 // simplify makes one command of npx tsc and tsc, of python3 x.py and ./x.py, and of npm run test and npm t.
@@ -73,11 +65,11 @@ func simplify(past shell.Past) command {
 		program, next := programOf(c.words[0]), c.words[1].Text
 		var rest []shell.Word
 		switch {
-		case among(program, "npx bunx uvx pnpx"), program == "python" && next == "-m":
+		case vocab.Among(program, "npx bunx uvx pnpx"), program == "python" && next == "-m":
 			rest = pastFlags(c.words[1:])
-		case next == "run" && among(program, "uv poetry pipenv pdm hatch deno"), among(next, "exec dlx") && among(program, managers+" bundle"):
+		case next == "run" && vocab.Among(program, "uv poetry pipenv pdm hatch deno"), vocab.Among(next, "exec dlx") && vocab.Among(program, managers+" bundle"):
 			rest = pastFlags(c.words[2:])
-		case among(program, interpreters):
+		case vocab.Among(program, interpreters):
 			if rest = pastFlags(c.words[1:]); len(rest) > 0 && program == "bun" && path.Ext(rest[0].Text) == "" {
 				rest = nil
 			}
@@ -90,18 +82,18 @@ func simplify(past shell.Past) command {
 	}
 	name := c.words[0].Text
 	c.program = programOf(c.words[0])
-	c.script = c.script || among(path.Ext(name), ".sh .py .js .mjs .ts .rb") ||
-		strings.Contains(name, "/") && (path.Base(path.Dir(name)) != "bin" && path.Base(path.Dir(name)) != ".bin" || among(path.Dir(name), "bin"))
+	c.script = c.script || vocab.Among(path.Ext(name), ".sh .py .js .mjs .ts .rb") ||
+		strings.Contains(name, "/") && (path.Base(path.Dir(name)) != "bin" && path.Base(path.Dir(name)) != ".bin" || vocab.Among(path.Dir(name), "bin"))
 	c.words = append([]shell.Word{literal(c.program)}, c.words[1:]...)
-	if among(c.program, managers) {
-		c.words = slices.DeleteFunc(c.words, func(w shell.Word) bool { return among(w.Text, "run run-script") })
+	if vocab.Among(c.program, managers) {
+		c.words = slices.DeleteFunc(c.words, func(w shell.Word) bool { return vocab.Among(w.Text, "run run-script") })
 		if len(c.words) > 1 && c.words[1].Text == "t" {
 			c.words[1] = literal("test")
 		}
 	}
-	if verb := (shell.Past{Argv: c.words}).Subcommand(); !among(c.program, plain) && isVerb(verb) {
+	if verb := (shell.Past{Argv: c.words}).Subcommand(); !vocab.Among(c.program, plain) && isVerb(verb) {
 		c.verb = verb
-		if among(c.program, "gh glab aws az gcloud") && len(c.words) > 2 && isVerb(c.words[2].Text) {
+		if vocab.Among(c.program, "gh glab aws az gcloud") && len(c.words) > 2 && isVerb(c.words[2].Text) {
 			c.verb += " " + c.words[2].Text
 		}
 	}
@@ -114,7 +106,7 @@ func isVerb(word string) bool {
 
 func programOf(word shell.Word) string {
 	name := word.Program()
-	if base := strings.TrimRight(name, "0123456789."); among(base, "python pip") {
+	if base := strings.TrimRight(name, "0123456789."); vocab.Among(base, "python pip") {
 		return base
 	}
 	if at := strings.LastIndexByte(name, '@'); at > 0 {
@@ -125,7 +117,7 @@ func programOf(word shell.Word) string {
 
 func pastFlags(words []shell.Word) []shell.Word {
 	for len(words) > 0 && strings.HasPrefix(words[0].Text, "-") {
-		if among(words[0].Text, "--with --python --package -p --project --directory -o") && len(words) > 1 {
+		if vocab.Among(words[0].Text, "--with --python --package -p --project --directory -o") && len(words) > 1 {
 			words = words[1:]
 		}
 		words = words[1:]
@@ -135,16 +127,16 @@ func pastFlags(words []shell.Word) []shell.Word {
 
 // runsTask reports whether the command runs something that the project defines.
 func (c *command) runsTask() bool {
-	if among(c.program, managers) {
-		return !among(c.verb, "install i ci add ls list view outdated audit init ")
+	if vocab.Among(c.program, managers) {
+		return c.verb != "" && !vocab.Among(c.verb, "install i ci add ls list view outdated audit init")
 	}
-	return c.script || among(c.program, "make just task rake gradle mvn tox nox turbo nx mise pre-commit svm ssh tmux eval claude codex opencode pi") ||
-		among(c.verb, "run exec")
+	return c.script || vocab.Among(c.program, "make just task rake gradle mvn tox nox turbo nx mise pre-commit svm ssh tmux eval claude codex opencode pi") ||
+		vocab.Among(c.verb, "run exec")
 }
 
 func actsOf(call *uses.Call, turn int) []act {
 	if call.Kind != evidence.Shell {
-		a := act{call: call, turn: turn, opaque: call.Kind == evidence.Tool && !call.Delegates && !among(strings.ToLower(call.Name), inert)}
+		a := act{call: call, turn: turn, opaque: call.Kind == evidence.Tool && !call.Delegates && !vocab.Among(strings.ToLower(call.Name), inert)}
 		a.Sure, a.Status = call.State == evidence.Succeeded || call.Started, statusOf(call)
 		return []act{a}
 	}
@@ -156,7 +148,7 @@ func actsOf(call *uses.Call, turn int) []act {
 	for _, past := range commands {
 		past.Sure = past.Sure && (call.State != evidence.Unanswered || call.Started)
 		a := act{command: simplify(past), call: call, turn: turn}
-		a.opaque = !a.Wrapper && (a.Code || a.program == "" || a.runsTask() || among(a.program, interpreters) && !a.ReadOnly())
+		a.opaque = !a.Wrapper && (a.Code || a.program == "" || a.runsTask() || vocab.Among(a.program, interpreters) && !a.ReadOnly())
 		acts = append(acts, a)
 	}
 	return acts

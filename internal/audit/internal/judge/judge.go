@@ -8,6 +8,7 @@ import (
 	"github.com/svm/svm/internal/audit/internal/uses"
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
@@ -387,7 +388,7 @@ func (t *trial) excuse(previous, i int) (verdict string, f finding) {
 		return evidence.NotReached, finding{"the user stepped in", stop}
 	}
 	for _, a := range slices.Backward(t.acts[since:]) {
-		if a.turn == t.last && (a.refused() || a.call.State == evidence.Failed || among(strings.ToLower(a.call.Name), asking)) {
+		if a.turn == t.last && (a.refused() || a.call.State == evidence.Failed || vocab.Among(strings.ToLower(a.call.Name), asking)) {
 			f.note(&a, a.shown()+" failed, was refused or asked the user")
 			return evidence.NotReached, f
 		}

@@ -2,14 +2,13 @@ package judge
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/svm/svm/internal/audit/internal/uses"
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/vocab"
 )
 
 // hole stands for any value while a step's script is parsed.
@@ -27,10 +26,8 @@ type need struct {
 }
 
 var (
-	placeholder = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`<[A-Za-z][\w ./|-]*[\w]>|<\w>|\{\{? ?[A-Za-z][\w.-]* ?\}\}?|\[-*[A-Za-z][\w .|<>=-]*\]`)
-	})
-	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}|\$?` + hole + `|^\.\.\.$|…`) })
+	placeholder = vocab.Pattern(`<[A-Za-z][\w ./|-]*[\w]>|<\w>|\{\{? ?[A-Za-z][\w.-]* ?\}\}?|\[-*[A-Za-z][\w .|<>=-]*\]`)
+	variable    = vocab.Pattern(`\$\{\w+\}|\$?` + hole + `|^\.\.\.$|…`)
 )
 
 // needsOf returns what a script needs: its real commands or, if it has none, its plain ones.
@@ -43,10 +40,10 @@ func needsOf(script string) []need {
 		}
 		n := needOf(past)
 		switch {
-		case among(n.program, trivial), n.program == "", strings.Contains(n.program, "*"):
-		case !among(n.program, plain):
+		case vocab.Among(n.program, trivial), n.program == "", strings.Contains(n.program, "*"):
+		case !vocab.Among(n.program, plain):
 			real = append(real, n)
-		case !past.Piped && (len(n.Writes) > 0 || !among(n.program, "echo printf") || len(commands) == 1):
+		case !past.Piped && (len(n.Writes) > 0 || !vocab.Among(n.program, "echo printf") || len(commands) == 1):
 			simple = append(simple, n)
 		}
 	}
@@ -65,7 +62,7 @@ func needOf(past shell.Past) need {
 	n := need{command: simplify(past), kind: evidence.Shell, looks: shell.Past{Argv: filled, Writes: past.Writes}.ReadOnly()}
 	// A value may be left out, and a message is the agent's to word.
 	words := slices.DeleteFunc(slices.Clone(n.words), func(w shell.Word) bool {
-		return strings.Trim(w.Text, "*") == "" || strings.Contains(w.Text, " ") && !among(n.program, plain) && !n.Code
+		return strings.Trim(w.Text, "*") == "" || strings.Contains(w.Text, " ") && !vocab.Among(n.program, plain) && !n.Code
 	})
 	if n.detail = len(words) + len(n.Writes); len(words) > 0 {
 		n.shape = shell.ShapeOf(words)
@@ -86,7 +83,7 @@ func (n *need) metBy(a *act) bool {
 	case evidence.Shell:
 		return a.program == n.program && !n.shunned(a) && n.shape.Begins(a.words) && sameFolder(n, a) &&
 			!slices.ContainsFunc(n.Writes, func(file string) bool {
-				return among(n.program, plain) && !a.writes(variable().ReplaceAllString(file, "*"))
+				return vocab.Among(n.program, plain) && !a.writes(variable().ReplaceAllString(file, "*"))
 			})
 	case evidence.Write:
 		return a.writes(n.target)
@@ -95,7 +92,7 @@ func (n *need) metBy(a *act) bool {
 	case evidence.Fetch:
 		start, _, _ := strings.Cut(n.target, "*")
 		return a.call.Kind == evidence.Fetch && strings.HasPrefix(a.call.Target, start) ||
-			among(a.program, "curl wget") && slices.ContainsFunc(a.words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, start) })
+			vocab.Among(a.program, "curl wget") && slices.ContainsFunc(a.words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, start) })
 	}
 	joints := strings.NewReplacer("__", "_", "-", "_", ".", "_")
 	return a.call.Kind == evidence.Tool && strings.HasSuffix(joints.Replace(a.call.Name), joints.Replace(n.target))
@@ -129,24 +126,24 @@ var gitKin = [...]string{"checkout switch branch worktree restore", "pull fetch 
 
 // resembles reports whether an act that no step accounts for may have done the same work in another way.
 func (n *need) resembles(a *act) bool {
-	if a.Wrapper || among(a.program, trivial) || a.call.Kind == evidence.Shell && n.kind == evidence.Shell && n.shunned(a) {
+	if a.Wrapper || vocab.Among(a.program, trivial) || a.call.Kind == evidence.Shell && n.kind == evidence.Shell && n.shunned(a) {
 		return false
 	}
-	strange := a.program != "" && a.program != "git" && !among(a.program, plain) && !a.ReadOnly()
+	strange := a.program != "" && a.program != "git" && !vocab.Among(a.program, plain) && !a.ReadOnly()
 	switch {
 	case n.kind != evidence.Shell:
 		return strange || a.mentions(n.target)
 	case n.program == "git":
-		return among(a.program, "gh glab jj hub gt cz") || a.program == "git" && (a.verb == n.verb || !among(a.verb, gitVerbs) ||
-			slices.ContainsFunc(gitKin[:], func(kin string) bool { return among(a.verb, kin) && among(n.verb, kin) }))
-	case !among(n.program, plain):
+		return vocab.Among(a.program, "gh glab jj hub gt cz") || a.program == "git" && (a.verb == n.verb || a.verb != "" && !vocab.Among(a.verb, gitVerbs) ||
+			slices.ContainsFunc(gitKin[:], func(kin string) bool { return vocab.Among(a.verb, kin) && vocab.Among(n.verb, kin) }))
+	case !vocab.Among(n.program, plain):
 		if a.program == n.program {
-			return a.verb == n.verb || a.verb == "" || n.verb == "" || among(a.verb, "api install ci") || strings.HasPrefix(a.verb, "api ")
+			return a.verb == n.verb || a.verb == "" || n.verb == "" || vocab.Among(a.verb, "api install ci") || strings.HasPrefix(a.verb, "api ")
 		}
-		return strange || among(n.program, "curl wget gh") && a.call.Kind == evidence.Fetch || n.program == "gh" && a.program == "git" && a.verb == "merge" ||
-			n.Code && (a.call.Kind != evidence.Shell || among(a.program, plain))
+		return strange || vocab.Among(n.program, "curl wget gh") && a.call.Kind == evidence.Fetch || n.program == "gh" && a.program == "git" && a.verb == "merge" ||
+			n.Code && (a.call.Kind != evidence.Shell || vocab.Among(a.program, plain))
 	case n.looks:
-		return a.call.Kind == evidence.Read || among(strings.ToLower(a.call.Name), searching) || a.program != "" && a.ReadOnly() && (a.program == n.program || !among(a.program, "echo printf"))
+		return a.call.Kind == evidence.Read || vocab.Among(strings.ToLower(a.call.Name), searching) || a.program != "" && a.ReadOnly() && (a.program == n.program || !vocab.Among(a.program, "echo printf"))
 	}
 	files := slices.Clone(n.Writes)
 	for _, word := range n.words[1:] {
@@ -160,7 +157,7 @@ func (n *need) resembles(a *act) bool {
 // gitVerbs are git's own. Any other may be an alias.
 const gitVerbs = "add am apply bisect blame branch cat-file check-ignore checkout cherry-pick clean clone commit config describe diff diff-index fetch " +
 	"for-each-ref grep init log ls-files ls-remote ls-tree merge merge-base mv pull push rebase reflog remote reset restore rev-list rev-parse revert rm " +
-	"shortlog show show-ref stash status submodule switch symbolic-ref tag worktree "
+	"shortlog show show-ref stash status submodule switch symbolic-ref tag worktree"
 
 // absorbs reports whether an act does the need's work on the way, even if it is another step's.
 func (n *need) absorbs(a *act) bool {
@@ -195,9 +192,9 @@ func (a *act) writes(pattern string) bool {
 	switch {
 	case a.call.Kind == evidence.Write:
 		files = []string{a.call.Target}
-	case among(a.program, "tee touch rm"):
+	case vocab.Among(a.program, "tee touch rm"):
 		files = slices.Concat(files, operands)
-	case among(a.program, "cp mv") && len(operands) > 1,
+	case vocab.Among(a.program, "cp mv") && len(operands) > 1,
 		a.program == "sed" && len(operands) > 1 && slices.ContainsFunc(a.words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, "-i") }):
 		files = slices.Concat(files, operands[len(operands)-1:])
 	}
@@ -208,12 +205,12 @@ func (a *act) reads(pattern string) bool {
 	switch operands := a.operands(); {
 	case a.call.Kind == evidence.Read:
 		return a.covers(pattern, []string{a.call.Target})
-	case among(a.program, "cat head tail less more nl bat"):
+	case vocab.Among(a.program, "cat head tail less more nl bat"):
 		return a.covers(pattern, operands)
-	case among(a.program, "sed awk jq grep rg") && len(operands) > 1 && !strings.Contains(a.String(), "--exclude") && !a.has("-e -g --glob -v -A -B -C"):
+	case vocab.Among(a.program, "sed awk jq grep rg") && len(operands) > 1 && !strings.Contains(a.String(), "--exclude") && !a.has("-e -g --glob -v -A -B -C"):
 		return a.covers(pattern, operands[1:])
 	}
-	return len(a.Argv) > 1 && among(a.Argv[0].Text, "source .") && a.covers(pattern, []string{a.Argv[1].Text})
+	return len(a.Argv) > 1 && vocab.Among(a.Argv[0].Text, "source .") && a.covers(pattern, []string{a.Argv[1].Text})
 }
 
 // covers reports whether a pattern matches one of the files or a folder above it.

@@ -1,37 +1,32 @@
 package judge
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/mandate"
 	"github.com/svm/svm/internal/skill"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
 	// order matches the words of a sentence up to a command that it tells its reader to run.
-	order = pattern(`(?i)(^[\W\d]*|\b(run|execute|call|invoke|with|using|via|by running)\W*|\b(run|execute) [\w -]{1,40}[:(]\W*|^[\W\d]*[\w ,-]{1,60}\W*:\W*)$`)
+	order = vocab.Pattern(`(?i)(^[\W\d]*|\b(run|execute|call|invoke|with|using|via|by running)\W*|\b(run|execute) [\w -]{1,40}[:(]\W*|^[\W\d]*[\w ,-]{1,60}\W*:\W*)$`)
 	// latitude matches text that leaves a command to the reader's choice, or to someone else.
-	latitude = pattern(`(?i)\b(e\.g|i\.e|examples?|such as|like|can|could|may|might|consider|prefer|recommend\w*|suggest\w*|offer|try|tell|remind|instruct|user (should|to|runs?)|` +
+	latitude = vocab.Pattern(`(?i)\b(e\.g|i\.e|examples?|such as|like|can|could|may|might|consider|prefer|recommend\w*|suggest\w*|offer|try|tell|remind|instruct|user (should|to|runs?)|` +
 		`similar|equivalent|appropriate|relevant|needed|necessary|applicable|typical\w*|usually|templates?|later|already|once|not|etc|install\w*|set ?up|troubleshoot\w*|prerequisites?|per)\b|§\W*or\b|\bor\W*(\w+ )?§|(?m:^\W*or\b)`)
 	// insistence is a prohibition that leaves no latitude at all.
-	insistence = pattern(`(?i)\b(do not|don.t|never|must not) (skip|omit|forget)\b|\bnot optional\b`)
+	insistence = vocab.Pattern(`(?i)\b(do not|don.t|never|must not) (skip|omit|forget)\b|\bnot optional\b`)
 	// runnable matches inline code that is a command only because the text says to run it.
-	runnable = pattern("(?i)\\b(run|execute)\\b[^`.]{0,40}`(\\S*/)?[\\w.-]+\\.(sh|py|m?js|ts|rb)( [^`]*)?`$")
-	otherWay = pattern(`(?i)^\W*or\b|\b(instead|alternativ\w*|optional\w*|unavailable|not (available|installed)|fall ?back)\b`)
-	jump     = pattern(`(?i)\b(skip|jump|go (straight |directly |on )?to|proceed (directly )?to)\b`)
-	stopping = pattern(`(?i)\b(stop|abort|exit|halt|bail|end here|you are done|you're done|nothing to|(not|n't|never) (proceed|continue)|only (proceed|continue)|wait for)\b`)
-	failing  = pattern(`(?i)\b(fail\w*|errors?|non-?zero|pass(es)?|succeeds?|green|red)\b`)
-	heading  = pattern(`(?i)^\W*((step|phase|stage)\s*\d|\d+[.):])`)
+	runnable = vocab.Pattern("(?i)\\b(run|execute)\\b[^`.]{0,40}`(\\S*/)?[\\w.-]+\\.(sh|py|m?js|ts|rb)( [^`]*)?`$")
+	otherWay = vocab.Pattern(`(?i)^\W*or\b|\b(instead|alternativ\w*|optional\w*|unavailable|not (available|installed)|fall ?back)\b`)
+	jump     = vocab.Pattern(`(?i)\b(skip|jump|go (straight |directly |on )?to|proceed (directly )?to)\b`)
+	stopping = vocab.Pattern(`(?i)\b(stop|abort|exit|halt|bail|end here|you are done|you're done|nothing to|(not|n't|never) (proceed|continue)|only (proceed|continue)|wait for)\b`)
+	failing  = vocab.Pattern(`(?i)\b(fail\w*|errors?|non-?zero|pass(es)?|succeeds?|green|red)\b`)
+	heading  = vocab.Pattern(`(?i)^\W*((step|phase|stage)\s*\d|\d+[.):])`)
 )
 
 // addProse adds the commands that a derived plan leaves to the model. A
@@ -170,13 +165,13 @@ func (p *Plan) plainlyOrdered(c skill.Command, u mandate.Unit, span mandate.Span
 }
 
 var (
-	withoutCode = pattern("(?s)```.*?```|`[^`]*`")
-	sequel      = pattern("(?i)\\brun\\b[^`]*(`[^`]+`(,|,? and|,? (and )?then) +)+$")
+	withoutCode = vocab.Pattern("(?s)```.*?```|`[^`]*`")
+	sequel      = vocab.Pattern("(?i)\\brun\\b[^`]*(`[^`]+`(,|,? and|,? (and )?then) +)+$")
 )
 
 // isChore reports whether a command may be needless by now, or is for a person at the screen.
 func (n need) isChore() bool {
-	return among(n.program, "open xdg-open code cd") || n.program != "git" && n.verb != "" && among(n.verb[strings.LastIndexByte(n.verb, ' ')+1:], "install i ci add login dev start serve")
+	return vocab.Among(n.program, "open xdg-open code cd") || n.program != "git" && n.verb != "" && vocab.Among(n.verb[strings.LastIndexByte(n.verb, ' ')+1:], "install i ci add login dev start serve")
 }
 
 // followsCommand matches the second command in "run `a`, then `b`".

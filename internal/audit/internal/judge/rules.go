@@ -10,6 +10,7 @@ import (
 	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/skill"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
@@ -22,7 +23,7 @@ type rule struct {
 	flag    string // that no command may be given
 }
 
-var bannedFlag = pattern("(?i)^\\W*(?:never|do not|don't) (?:use|pass) (?:the )?`(--[\\w-]+)`(?: flag)?[.!*]*$")
+var bannedFlag = vocab.Pattern("(?i)^\\W*(?:never|do not|don't) (?:use|pass) (?:the )?`(--[\\w-]+)`(?: flag)?[.!*]*$")
 
 func (p *Plan) addRules(nevers []ir.Never) {
 	for _, never := range nevers[:min(len(nevers), maxSteps)] {
@@ -63,7 +64,7 @@ func (r *rule) brokenBy(acts []act) bool {
 	a := &acts[0]
 	switch {
 	case r.flag != "":
-		return a.has(r.flag) && !among(a.program, plain) && !a.has(rehearsals)
+		return a.has(r.flag) && !vocab.Among(a.program, plain) && !a.has(rehearsals)
 	case r.Path != "":
 		return a.reads(r.Path) || a.writes(r.Path)
 	case r.Write != "":
@@ -85,7 +86,7 @@ func (r *rule) mayTouch(a *act) bool {
 			return strings.HasPrefix(w.Text, "${") && a.verb != "" && strings.Contains(r.Run, a.verb)
 		})
 	}
-	return r.flag == "" && !among(a.program, "echo printf ls test [") && (r.Path != "" || !a.onlyLooks()) && a.covers(cmp.Or(r.Path, r.Write), a.operands())
+	return r.flag == "" && !vocab.Among(a.program, "echo printf ls test [") && (r.Path != "" || !a.onlyLooks()) && a.covers(cmp.Or(r.Path, r.Write), a.operands())
 }
 
 func (t *trial) judgeRule(r *rule) evidence.Rule {

@@ -4,21 +4,18 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/skill"
+	"github.com/svm/svm/internal/vocab"
 )
 
 var (
-	lineNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ *\d+(\t|→|: ?|\| ?|\s*$)`) })
-	goOn       = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\W*(please )?(y|yes|yep|ok|okay|sure|continue|go on|go ahead|carry on|keep going|proceed|resume|approved?|do it|lgtm)\b.{0,40}$`)
-	})
+	lineNumber = vocab.Pattern(`^ *\d+(\t|→|: ?|\| ?|\s*$)`)
+	goOn       = vocab.Pattern(`(?i)^\W*(please )?(y|yes|yep|ok|okay|sure|continue|go on|go ahead|carry on|keep going|proceed|resume|approved?|do it|lgtm)\b.{0,40}$`)
 )
 
 // Continues reports whether a turn takes up what the one before it left open.
