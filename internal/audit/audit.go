@@ -131,8 +131,3 @@ func (a *auditor) read(ctx context.Context, source *transcript.Source, cutter *u
 	cutter.Close()
 	return fresh, err
 }
-
-// Record returns the whole record that a receipt in a transcript points to.
-func Record(ctx context.Context, r evidence.Receipt) ([]byte, error) {
-	return transcript.Record(ctx, r)
-}

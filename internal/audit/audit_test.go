@@ -10,6 +10,7 @@ import (
 
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/transcript"
 )
 
 type object = map[string]any
@@ -123,7 +124,7 @@ func (b *bed) expect(want string) []*Use {
 				b.Errorf("%s has no receipt", verdict)
 			}
 			for _, r := range receipts {
-				if _, err := Record(b.Context(), r); err != nil {
+				if _, err := transcript.Record(b.Context(), r); err != nil {
 					b.Error(err)
 				}
 			}

@@ -41,7 +41,7 @@ func TestFaithfulUseIsNotAccused(t *testing.T) {
 				verdicts[step.Verdict]++
 			}
 		}
-		for _, f := range u.Faults() {
+		for _, f := range u.Violations() {
 			if f.Verdict != "broken" { // a forbidden command is among those in the text
 				t.Errorf("%s:%d: %s: %s", u.Skill.Path, f.Line, f.Verdict, f.Why)
 			}

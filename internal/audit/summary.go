@@ -54,25 +54,6 @@ type Fault struct {
 	Receipt evidence.Receipt `json:"receipt"`
 }
 
-// Faults returns what a use is accused of.
-func (u *Use) Faults() (faults []*Fault) {
-	add := func(f Fault, receipts []evidence.Receipt) {
-		f.Times, f.Attempt, f.Receipt = 1, u.ID, append(slices.Clip(receipts), u.Skill.Receipt)[0]
-		faults = append(faults, &f)
-	}
-	for _, s := range u.Steps {
-		if s.Verdict == evidence.Skipped || s.Verdict == evidence.OutOfOrder {
-			add(Fault{Verdict: s.Verdict, Text: s.Summary, File: s.File, Line: s.Line, Why: s.Why}, s.Receipts)
-		}
-	}
-	for _, r := range u.Rules {
-		if r.Verdict == evidence.Broken {
-			add(Fault{Verdict: r.Verdict, Text: r.Text, File: r.File, Line: r.Line, Why: r.Why}, r.Receipts)
-		}
-	}
-	return faults
-}
-
 // Add counts a use.
 func (s *Summary) Add(u *Use) {
 	if s.skills == nil {
@@ -109,7 +90,7 @@ func (s *Summary) Add(u *Use) {
 		sum.Path, sum.present, sum.latest = u.Skill.Path, present, u.Began
 		sum.ready = u.Program != nil && !u.Program.Manifest.Derived || mandatory > 0 && u.gates() == mandatory
 	}
-	sum.addFaults(u.Faults())
+	sum.addFaults(u)
 }
 
 // gates counts the mandatory steps that code would run as the plan stands.
@@ -122,11 +103,13 @@ func (u *Use) gates() (n int) {
 	return n
 }
 
-func (sum *Skill) addFaults(faults []*Fault) {
-	if len(faults) > 0 {
+func (sum *Skill) addFaults(u *Use) {
+	violations := u.Violations()
+	if len(violations) > 0 {
 		sum.Faulty++
 	}
-	for _, f := range faults {
+	for _, v := range violations {
+		f := &Fault{Verdict: v.Verdict, Text: v.Text, File: v.File, Line: v.Line, Times: 1, Attempt: u.ID, Why: v.Why, Receipt: v.Receipts[0]}
 		if i := slices.IndexFunc(sum.Faults, func(known *Fault) bool { return known.Verdict == f.Verdict && known.Text == f.Text }); i >= 0 {
 			f.Times += sum.Faults[i].Times
 			sum.Faults[i] = f

@@ -7,7 +7,6 @@
 //	signature.json  optional: an Ed25519 signature of bundle.json
 //	program.wasm    the module
 //	journal.json    a [vm.MemoryJournal]
-//	evidence.json   the [evidence.Attempt] that the journal gives
 //	blobs/HASH      each result that was too large for the journal
 package bundle
 

@@ -1,5 +1,5 @@
-// Package optimize turns a skill's past runs into changes to its plan. [Tune]
-// makes those that follow from the records alone, and [Mend] has a model repair a step.
+// Package optimize turns a skill's past runs into changes to its plan. [Study.Tune]
+// makes those that follow from the records alone, and [Study.Mend] has a model repair a step.
 package optimize
 
 import (

@@ -15,6 +15,7 @@ import (
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/store"
+	"github.com/svm/svm/internal/transcript"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -116,7 +117,7 @@ func (item Item) Records(ctx context.Context, receipts []evidence.Receipt) map[e
 	for _, receipt := range receipts {
 		records[receipt] = "The journal does not have this entry."
 		if receipt.File != "" {
-			record, err := audit.Record(ctx, receipt)
+			record, err := transcript.Record(ctx, receipt)
 			if records[receipt] = string(record); err != nil {
 				records[receipt] = fmt.Sprint("The record cannot be read: ", err)
 			}

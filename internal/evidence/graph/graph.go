@@ -3,7 +3,6 @@
 package graph
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -100,21 +99,14 @@ func (b *Builder) Add(a *evidence.Attempt) {
 	use := entry(&b.uses, Use{Agent: a.Agent, Model: a.Model, Skill: skill})
 	use.add(a.Skill.Receipt)
 	use.Tokens += a.Usage.InputTokens + a.Usage.OutputTokens
-	violate := func(v Violation, receipts ...evidence.Receipt) {
+	violate := func(v Violation, receipt evidence.Receipt) {
 		v.Skill, v.Agents = skill, map[string]int{}
 		own := entry(&b.violations, v)
-		own.add(cmp.Or(append(slices.Clone(receipts), a.Skill.Receipt)...))
+		own.add(receipt)
 		own.Agents[a.Agent]++
 	}
-	for _, step := range a.Steps {
-		if step.Verdict == evidence.Skipped || step.Verdict == evidence.OutOfOrder {
-			violate(Violation{File: step.File, Line: step.Line, What: step.Summary, Verdict: step.Verdict}, step.Receipts...)
-		}
-	}
-	for _, rule := range a.Rules {
-		if rule.Verdict == evidence.Broken {
-			violate(Violation{File: rule.File, Line: rule.Line, What: rule.Text, Verdict: rule.Verdict}, rule.Receipts...)
-		}
+	for _, v := range a.Violations() {
+		violate(Violation{File: v.File, Line: v.Line, What: v.Text, Verdict: v.Verdict}, v.Receipts[0])
 	}
 	for _, call := range a.Calls {
 		if call.State == evidence.Refused && call.ByModel {

@@ -120,15 +120,12 @@ func Encode(a *evidence.Attempt, version string, content bool) ([]byte, error) {
 
 // verdicts gives an event for each violation and each gap.
 func verdicts(a *evidence.Attempt, at int64) (events []event) {
-	for _, step := range a.Steps {
-		if step.Verdict == evidence.Skipped || step.Verdict == evidence.OutOfOrder {
-			events = append(events, event{at, "svm.violation", attributes{}.with("svm.verdict", step.Verdict, "svm.step", step.ID, "code.line.number", step.Line)})
+	for _, v := range a.Violations() {
+		key, subject := "svm.step", v.Step
+		if v.Verdict == evidence.Broken {
+			key, subject = "svm.rule", v.Text
 		}
-	}
-	for _, rule := range a.Rules {
-		if rule.Verdict == evidence.Broken {
-			events = append(events, event{at, "svm.violation", attributes{}.with("svm.verdict", rule.Verdict, "svm.rule", rule.Text, "code.line.number", rule.Line)})
-		}
+		events = append(events, event{at, "svm.violation", attributes{}.with("svm.verdict", v.Verdict, key, subject, "code.line.number", v.Line)})
 	}
 	for _, gap := range a.Gaps {
 		events = append(events, event{at, "svm.gap", attributes{}.with("svm.receipt", gap.Receipt.String())})

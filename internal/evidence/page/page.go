@@ -82,7 +82,7 @@ func (p *Page) Add(item gather.Item) {
 	s := p.section(p.tally.Add(item.Attempt, item.Program))
 	s.Permissions.add(item)
 	tokens := item.Usage.InputTokens + item.Usage.OutputTokens
-	s.Tokens, s.Violations = s.Tokens+tokens, s.Violations+len(violations(item.Attempt))
+	s.Tokens, s.Violations = s.Tokens+tokens, s.Violations+len(item.Violations())
 	s.Costs = append(s.Costs, cost{When: item.Began, Agent: item.Agent, Tokens: tokens, Raw: item.Journal == nil})
 	s.latest = append(s.latest, item)
 	slices.SortStableFunc(s.latest, func(a, b gather.Item) int { return b.Began.Compare(a.Began) })

@@ -40,8 +40,6 @@ type finding struct {
 	Verdict, What string
 	Line          int
 	Links         []record
-
-	receipts []evidence.Receipt
 }
 
 type record struct {
@@ -49,25 +47,8 @@ type record struct {
 	evidence.Receipt
 }
 
-func violations(a *evidence.Attempt) (found []finding) {
-	for _, s := range a.Steps {
-		if s.Verdict == evidence.Skipped || s.Verdict == evidence.OutOfOrder {
-			found = append(found, finding{Verdict: s.Verdict, What: s.Summary, Line: s.Line, receipts: s.Receipts})
-		}
-	}
-	for _, r := range a.Rules {
-		if r.Verdict == evidence.Broken {
-			found = append(found, finding{Verdict: r.Verdict, What: r.Text, Line: r.Line, receipts: r.Receipts})
-		}
-	}
-	return found
-}
-
 func newTimeline(ctx context.Context, anchor string, item gather.Item) timeline {
-	t := timeline{Attempt: item.Attempt, Anchor: anchor, Findings: violations(item.Attempt), LeftOut: max(len(item.Calls)-maxCalls, 0)}
-	for _, gap := range item.Gaps[:min(len(item.Gaps), maxCalls)] {
-		t.Findings = append(t.Findings, finding{Verdict: "gap", What: gap.Why, receipts: []evidence.Receipt{gap.Receipt}})
-	}
+	t := timeline{Attempt: item.Attempt, Anchor: anchor, LeftOut: max(len(item.Calls)-maxCalls, 0)}
 	whole := float64(max(item.Ended.Sub(item.Began), 1))
 	for _, call := range item.Calls[:len(item.Calls)-t.LeftOut] {
 		r := row{Call: call, Summary: clip(strings.Join(strings.Fields(call.Target), " "), maxTarget), Links: t.link(call.Receipt, call.Answer)}
@@ -78,8 +59,11 @@ func newTimeline(ctx context.Context, anchor string, item gather.Item) timeline 
 		}
 		t.Rows = append(t.Rows, r)
 	}
-	for i := range t.Findings {
-		t.Findings[i].Links = t.link(t.Findings[i].receipts...)
+	for _, v := range item.Violations() {
+		t.Findings = append(t.Findings, finding{v.Verdict, v.Text, v.Line, t.link(v.Receipts...)})
+	}
+	for _, gap := range item.Gaps[:min(len(item.Gaps), maxCalls)] {
+		t.Findings = append(t.Findings, finding{Verdict: "gap", What: gap.Why, Links: t.link(gap.Receipt)})
 	}
 	var receipts []evidence.Receipt
 	for _, r := range t.Records {
