@@ -25,6 +25,9 @@ const (
 	InputHeard = "heard" // further wordings of the job; see [Options.Heard]
 )
 
+// Unaided is the condition, in a block's plan, that it took the task by itself and no model called it.
+const Unaided = InputGiven + " == None"
+
 // Server is the name under which a tool step reaches the slot's edit tool and operators.
 const Server = "slot"
 
@@ -34,6 +37,9 @@ const (
 	StepGuard = "guard" // tests the surroundings
 	StepShape = "shape" // tests what a call gave
 )
+
+// StepAnswer is the id of the ask by which a model words a block's result. No two wordings are the same.
+const StepAnswer = "wording"
 
 // ProbeMark begins the script of each call that a block makes only for its guards.
 const ProbeMark = ": guard; "

@@ -50,6 +50,14 @@ func newCall(tool string, args ...string) Call {
 // Output returns what a call printed, read or fetched.
 func Output(r vm.ToolResult) string { return cmp.Or(r.Stdout, r.Text) }
 
+// ExitCode returns that of a call, or 0 if it has none.
+func ExitCode(r vm.ToolResult) int {
+	if r.Code == nil {
+		return 0
+	}
+	return *r.Code
+}
+
 // Truncated reports whether part of a result was left out.
 func Truncated(r vm.ToolResult) bool {
 	return len(Output(r)) > maxShown || elision().MatchString(Output(r))
@@ -60,16 +68,24 @@ const maxShown = 30000
 
 var elision = vocab.Pattern(`\[… (\d+ bytes are left out|the middle of \d+ bytes|to go on, read again)`)
 
-// move is an agent's answer.
-type move struct {
+// Reply is an agent's answer.
+type Reply struct {
 	Calls  []Call          `json:"calls,omitempty"`
 	Result json.RawMessage `json:"result,omitempty"`
 }
 
+// ReplyOf reads an agent's answer. One of another form gives the zero Reply.
+func ReplyOf(answer json.RawMessage) (m Reply) {
+	if json.Unmarshal(answer, &m) != nil {
+		return Reply{}
+	}
+	return m
+}
+
 // Readable returns a block's answer as a model should see it in a transcript.
 func Readable(answer json.RawMessage) json.RawMessage {
-	var m move
-	if json.Unmarshal(answer, &m) != nil || len(m.Calls) == 0 {
+	m := ReplyOf(answer)
+	if len(m.Calls) == 0 {
 		return answer
 	}
 	for i, call := range m.Calls {

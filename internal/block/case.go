@@ -66,6 +66,3 @@ func (b *Block) Check(ctx context.Context, c Case, model vm.Model) (vm.Usage, er
 	}
 	return usage, nil
 }
-
-// StepAnswer is the id of the ask by which a model words a block's result. No two wordings are the same.
-const StepAnswer = "wording"

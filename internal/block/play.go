@@ -72,9 +72,9 @@ func (b *Block) Play(ctx context.Context, slot *vm.Slot, o Options) (*Move, erro
 	case err != nil:
 		return m, err
 	case stop.Call != nil:
-		m.Value, p.Steps = plainjson.Of(move{Calls: []Call{*stop.Call}}), append(p.Steps, stop.Step)
+		m.Value, p.Steps = plainjson.Of(Reply{Calls: []Call{*stop.Call}}), append(p.Steps, stop.Step)
 	case slot.Kind == vm.KindAgent:
-		m.Value, m.Result, p = plainjson.Of(move{Result: stop.Result}), stop.Result, progress{Done: true}
+		m.Value, m.Result, p = plainjson.Of(Reply{Result: stop.Result}), stop.Result, progress{Done: true}
 	default:
 		m.Value, m.Result, p = stop.Result, stop.Result, progress{Done: true}
 	}

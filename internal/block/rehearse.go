@@ -71,7 +71,7 @@ type Stop struct {
 
 // Rehearse runs the block. If the block gives up, the error is a *[Decline].
 func (b *Block) Rehearse(ctx context.Context, r Rehearsal) (*Stop, error) {
-	s := &stage{Rehearsal: r, waiting: map[string]Call{}}
+	s := &stage{Rehearsal: r, waiting: map[string]Call{}, steps: map[string]string{}}
 	result, err := b.module.Run(ctx, vm.Config{Input: b.input(r), Effects: s, Model: s})
 	switch {
 	case s.failure != nil:
@@ -152,13 +152,10 @@ func (s *stage) Perform(_ context.Context, effect *vm.Call) (any, error) {
 		result, known = s.Call(effect.Key, call)
 	}
 	if !known {
-		if s.steps == nil {
-			s.steps = map[string]string{}
-		}
 		s.waiting[effect.Key], s.steps[effect.Key] = call, effect.Step.ID
 		return nil, &vm.Approval{Prompt: effect.Key} // which holds the run here
 	}
-	return replyOf(effect, result)
+	return resultOf(effect, result)
 }
 
 func (s *stage) Fill(_ context.Context, question *vm.Slot) (*vm.Answer, error) {
@@ -215,13 +212,9 @@ func IsOperator(tool string) bool {
 	return !slices.Contains([]string{"sh", "read", "write", "edit", "fetch", "guide", "ask_user"}, tool)
 }
 
-// replyOf words a tool's result as that of the effect behind it.
-func replyOf(effect *vm.Call, r vm.ToolResult) (any, error) {
-	code := 0
-	if r.Code != nil {
-		code = *r.Code
-	}
-	text := vm.Part{Text: vm.Bytes(Output(r))}
+// resultOf words a tool's result as that of the effect behind it.
+func resultOf(effect *vm.Call, r vm.ToolResult) (any, error) {
+	code, text := ExitCode(r), vm.Part{Text: vm.Bytes(Output(r))}
 	switch {
 	case r.Error != nil:
 		return nil, errors.New(r.Error.Message)

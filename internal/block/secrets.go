@@ -17,7 +17,7 @@ var secretForms = vocab.Pattern(strings.Join([]string{
 	`://[^/\s:@$]+:[^/\s@$]+@`,
 	`(?i:\b(?:bearer|basic) +)[\w.+/=-]*\d[\w.+/=-]{8,}`,
 	`(?i:(?:password|passwd|secret|token|api[_-]?key)\\?["']?(?: *[=:] *)\\?["']?)(?:[A-Za-z+/_-]*\d[\w+/=-]{5,}|[\w+/-]{5,}\d)`,
-	`svm_secret_|\[secret \w+\]`,
+	`svm_secret_|\[secret `,
 }, "|"))
 
 // Secret returns the first few characters of something in text that has the form

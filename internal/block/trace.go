@@ -178,7 +178,7 @@ func (r *reader) finish(d *draft) *Trace {
 	}
 	round := 0 // the guest counts only answers of the right form
 	for turn, answer := range d.answers {
-		var m move
+		var m Reply
 		if d.Kind == vm.KindAsk || d.invalid[turn] || json.Unmarshal(answer, &m) != nil {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/vm"
 )
 
@@ -63,7 +64,7 @@ func (s *Sitting) Present(q *vm.Request) {
 
 // CallsBlock reports whether a caller's answer at a step starts with a call to an offered block.
 func (s *Sitting) CallsBlock(step string, answer json.RawMessage) bool {
-	calls := moveOf(answer).Calls
+	calls := block.ReplyOf(answer).Calls
 	return len(calls) > 0 && strings.HasPrefix(calls[0].Tool, namePrefix) && s.named(s.ledger(step), calls[0].Tool) != nil
 }
 

@@ -207,9 +207,7 @@ func (c *Cycle) Promote(ctx context.Context, reference string, pin bool) (*Entry
 		s := f.standing
 		activate(f.block, s, shelf.Promoted, "by a person")
 		s.ByPerson, s.Pinned, s.Unchecked = true, pin, 0
-		if installed := v.installation(); !slices.Contains(s.Installations, installed) {
-			s.Installations = append(s.Installations, installed)
-		}
+		vouch(s, v)
 		return s, nil
 	})
 }

@@ -92,7 +92,7 @@ func describe(v *version) string {
 // expand turns an agent's call to a block into the block's first move. The guest
 // knows nothing of blocks, so what the answer holds besides is left for later turns.
 func (t *turn) expand(ctx context.Context, answer *vm.Answer) (*vm.Answer, error) {
-	m := moveOf(answer.Value)
+	m := block.ReplyOf(answer.Value)
 	for i, call := range m.Calls {
 		v := t.named(t.ledger, call.Tool)
 		if v == nil || t.hasTools(call.Tool) {
@@ -100,7 +100,7 @@ func (t *turn) expand(ctx context.Context, answer *vm.Answer) (*vm.Answer, error
 		}
 		called := *answer
 		if len(m.Calls) > 1 || m.Result != nil {
-			called.Value, called.State = plainjson.Of(move{Calls: m.Calls[:max(i, 1)]}), nil
+			called.Value, called.State = plainjson.Of(block.Reply{Calls: m.Calls[:max(i, 1)]}), nil
 		}
 		if i > 0 {
 			return &called, nil
@@ -132,7 +132,7 @@ func (s *Sitting) named(ledger *shelf.Ledger, name string) *version {
 
 // withOutput puts a called block's result where an answer with no calls says {{output}}.
 func withOutput(answer, result json.RawMessage) json.RawMessage {
-	if m := moveOf(answer); result == nil || m.Result == nil || len(m.Calls) > 0 {
+	if m := block.ReplyOf(answer); result == nil || m.Result == nil || len(m.Calls) > 0 {
 		return answer
 	}
 	quoted := plainjson.Of(plain(result))

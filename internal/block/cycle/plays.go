@@ -20,19 +20,6 @@ type mark struct {
 	Called *vm.Answer      `json:"called,omitempty"` // in the first turn: the answer that called the block
 }
 
-// move is an agent's answer.
-type move struct {
-	Calls  []block.Call    `json:"calls,omitempty"`
-	Result json.RawMessage `json:"result,omitempty"`
-}
-
-func moveOf(answer json.RawMessage) (m move) {
-	if json.Unmarshal(answer, &m) != nil {
-		return move{}
-	}
-	return m
-}
-
 // A play is the turns, from one up to another, in which one version answered a slot.
 type play struct {
 	id       string
@@ -85,7 +72,7 @@ func (s *Sitting) ending(ctx context.Context, slot *vm.Slot, p play) ending {
 	}
 	var made block.Case
 	for _, turn := range slot.Turns[p.from:p.to] {
-		for _, call := range moveOf(turn.Answer.Value).Calls {
+		for _, call := range block.ReplyOf(turn.Answer.Value).Calls {
 			made.Calls = append(made.Calls, block.Exchange{Call: call})
 		}
 	}
@@ -106,7 +93,7 @@ func (s *Sitting) transcript(ctx context.Context, slot *vm.Slot) []vm.Turn {
 			own = nil
 		}
 		if p.called != nil {
-			told := vm.ToolResult{Tool: moveOf(p.called.Value).Calls[0].Tool, OK: true, Text: "It made the calls that follow. Go on from them."}
+			told := vm.ToolResult{Tool: block.ReplyOf(p.called.Value).Calls[0].Tool, OK: true, Text: "It made the calls that follow. Go on from them."}
 			if end.result != nil {
 				told.Text = plain(end.result)
 			} else if end.withdrew() {

@@ -224,7 +224,7 @@ func (s *Sitting) listener() string { return shelf.Digest(s.project().id, s.run.
 // hear keeps a wording, so that the model is not asked about it again.
 func (r *review) hear(s *shelf.Standing, wording string) {
 	known := s.Heard[r.listener()]
-	if wording == "" || holdsSecret(wording) || slices.Contains(known, wording) {
+	if wording == "" || block.Secret(wording) != "" || slices.Contains(known, wording) {
 		return
 	}
 	if s.Heard == nil {
@@ -262,7 +262,7 @@ func (r *review) slotOf(t *block.Trace) *vm.Slot {
 	}
 	for _, x := range t.Calls {
 		turn := &slot.Turns[x.Turn]
-		turn.Answer.Value, turn.Results = plainjson.Of(move{Calls: []block.Call{x.Call}}), append(turn.Results, x.Result)
+		turn.Answer.Value, turn.Results = plainjson.Of(block.Reply{Calls: []block.Call{x.Call}}), append(turn.Results, x.Result)
 	}
 	return slot
 }

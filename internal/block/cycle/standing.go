@@ -66,6 +66,13 @@ func standingOf(ledger *shelf.Ledger, id string) (*shelf.Block, *shelf.Standing)
 	return nil, nil
 }
 
+// vouch records that a version works with its programs as they are now installed.
+func vouch(s *shelf.Standing, v *version) {
+	if installed := v.installation(); !slices.Contains(s.Installations, installed) {
+		s.Installations = append(s.Installations, installed)
+	}
+}
+
 // checkAfter returns the number of hits before the next check. It is the same
 // for the same history on any machine, and follows no rhythm that the work could share.
 func checkAfter(b *shelf.Block, s *shelf.Standing) int {
@@ -200,7 +207,7 @@ func doubt(b *shelf.Block, s *shelf.Standing, why string) {
 
 func trigger(s *shelf.Standing, run string, d *block.Decline) {
 	t := shelf.Trigger{Kind: string(d.Reason), Run: run, Step: d.Step, Time: time.Now()}
-	if !holdsSecret(d.Message) {
+	if block.Secret(d.Message) == "" {
 		t.Detail = fmt.Sprintf("%.400s", d.Message)
 	}
 	s.Triggers = append(s.Triggers, t)

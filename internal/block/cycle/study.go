@@ -37,7 +37,7 @@ type comparison struct {
 // study compares a model's work with the slot's blocks. It strengthens or revises
 // the one whose job it was, or else drafts a new one.
 func (r *review) study(ctx context.Context, t *block.Trace) {
-	if work := plainjson.Of([]any{t.Values, t.Calls, t.Result}); len(work) > maxTrace || holdsSecret(string(work)) {
+	if work := plainjson.Of([]any{t.Values, t.Calls, t.Result}); len(work) > maxTrace || block.Secret(string(work)) != "" {
 		return
 	}
 	t.Observe()
@@ -88,9 +88,7 @@ func (r *review) check(ctx context.Context, c comparison, t *block.Trace) {
 	switch agreement.Verdict {
 	case learn.Agree:
 		s.Unchecked, s.Doubts = 0, 0
-		if installed := v.installation(); !slices.Contains(s.Installations, installed) {
-			s.Installations = append(s.Installations, installed)
-		}
+		vouch(s, v)
 	case learn.Disagree:
 		doubt(c.block, s, "the model came to another result in run "+t.Run)
 	case learn.Differ: // other commands prove nothing either way, but they are no hit
@@ -145,9 +143,7 @@ func (r *review) absorb(ctx context.Context, c comparison, fresh source) bool {
 		if len(s.Evidence) < maxEvidence {
 			s.Evidence = append(s.Evidence, evidenceOf(fresh, c.Params))
 		}
-		if installed := v.installation(); !slices.Contains(s.Installations, installed) {
-			s.Installations = append(s.Installations, installed)
-		}
+		vouch(s, v)
 		consider(c.block, s, v)
 	case agrees:
 		note(c.block, s, missed)

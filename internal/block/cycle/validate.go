@@ -25,9 +25,6 @@ func (c *Cycle) validate(ctx context.Context, v *version, skill *ir.Program, top
 	if err := block.Vet([]byte(withOwnPlaces(v.Plan, skill)), v.Cases, top); err != nil {
 		return err
 	}
-	if holdsSecret(v.Plan + string(plainjson.Of(v.Cases))) {
-		return errors.New("it refers to a secret")
-	}
 	if v.Block, err = block.Compile([]byte(v.Plan), c.options); err != nil {
 		return err
 	}
@@ -79,11 +76,6 @@ func put(e *shelf.Edit, v *version) (*shelf.Standing, error) {
 		return nil, err
 	}
 	return &shelf.Standing{ID: v.ID, State: shelf.Offered, Models: map[string]bool{}, Installations: []string{v.installation()}}, nil
-}
-
-// holdsSecret also knows the marks that stand for a granted secret in a result.
-func holdsSecret(text string) bool {
-	return block.Secret(text) != "" || strings.Contains(text, "[secret ")
 }
 
 func programsOf(cases []block.Case) (programs []string) {

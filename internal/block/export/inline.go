@@ -76,16 +76,15 @@ func (n *inliner) replaceType(group *plantree.Step) {
 
 // adopt returns the steps by which a block takes a task by itself, under their new names.
 func (n *inliner) adopt(entry *plantree.Entry) (steps []*plantree.Step) {
-	const unaided = block.InputGiven + " == None"
 	n.names[block.InputShown] = n.prefix + block.InputShown
 	for _, step := range append(entry.Steps, set("answer", entry.Output.Src)) {
 		if step.Kind == ir.Return { // it serves a model that calls the block, or a dry run
 			continue
 		}
-		if step.If.Src == unaided {
+		if step.If.Src == block.Unaided {
 			step.If.Src = ""
 		}
-		step.Main.Src = strings.TrimSuffix(step.Main.Src, " if "+unaided+" else "+block.InputGiven)
+		step.Main.Src = strings.TrimSuffix(step.Main.Src, " if "+block.Unaided+" else "+block.InputGiven)
 		steps = n.withShown(steps, step)
 		n.rename([]*plantree.Step{step}, true)
 		steps = append(steps, step)

@@ -13,17 +13,17 @@ import (
 	"github.com/svm/svm/vm"
 )
 
-// Lesson is a block as it was drafted. It can be stored as JSON.
+// Lesson is a block as it was drafted.
 type Lesson struct {
-	Plan string `json:"plan"`
+	Plan string
 	// Work is the same for lessons whose commands have the same form.
-	Work string `json:"work"`
+	Work string
 	// Cases has one case for each trace that the plan reproduces, oldest first.
-	Cases []block.Case `json:"cases"`
+	Cases []block.Case
 	// Unproven says why these traces are no ground for promotion, however many.
-	Unproven string `json:"unproven,omitempty"`
+	Unproven string
 	// Asks is true if the block always has a question for a model.
-	Asks bool `json:"asks,omitempty"`
+	Asks bool
 }
 
 // Group divides one slot's traces by the work that they did, the largest group

@@ -24,10 +24,7 @@ const (
 	stepResult = block.StepShape + "_result"
 )
 
-const (
-	unaided   = block.InputGiven + " == None" // the block took the task by itself
-	maxToWord = 1500                          // bytes of output that a small question may hold
-)
+const maxToWord = 1500 // bytes of output that a small question may hold
 
 // writer writes the plan of a drafter. Without an outcome, a model words the
 // result if worded is true, and otherwise the block can only be called.
@@ -123,7 +120,7 @@ func (w *writer) job() {
 		w.check(block.StepJob, "", "a model must call this block and judge what it gives", []string{block.InputGiven + " != None"})
 		set("job", block.InputGiven+" or {}")
 	case all(w.samples, func(s *sample) bool { return s.request == "" }):
-		w.check(block.StepJob, unaided, otherJob, []string{"not " + request})
+		w.check(block.StepJob, block.Unaided, otherJob, []string{"not " + request})
 	default:
 		var wordings []string
 		for i := range w.samples {
@@ -131,7 +128,7 @@ func (w *writer) job() {
 		}
 		set("job_wordings", "[\n  "+strings.Join(each(distinct(wordings), quote), ",\n  ")+",\n]")
 		set("job_patterns", "{"+strings.Join(each(w.params, func(p *param) string { return quote(p.name) + ": " + quote(p.taskPattern(w.samples)) }), ", ")+"}")
-		set("job_known", fmt.Sprintf("fits(%s, job_wordings, job_patterns) if %s else %s", request, unaided, block.InputGiven))
+		set("job_known", fmt.Sprintf("fits(%s, job_wordings, job_patterns) if %s else %s", request, block.Unaided, block.InputGiven))
 		set("job_heard", fmt.Sprintf("fits(%s, %s, job_patterns) if job_known == None else job_known", request, block.InputHeard))
 		// A schema would cost more than the question, so the answer is a line, which the next steps check.
 		reply := append([]string{block.Yes}, each(w.params, func(p *param) string { return "{" + p.name + "}" })...)
@@ -174,7 +171,7 @@ func (w *writer) guard(t *text, class, message string) error {
 		}
 	}
 	w.check(class, "", message, g.firm)
-	w.check(class, unaided, message, g.usual)
+	w.check(class, block.Unaided, message, g.usual)
 	w.keepData(class, func(s *source) bool { return s.text == t })
 	return err
 }
@@ -196,9 +193,9 @@ func (w *writer) surroundings(layouts []layout) {
 			// Writing through a link and replacing it are different things, which no recorded run tells apart.
 			script += fmt.Sprintf(" 2>/dev/null || true; test ! -L ${{ %s }}", l.name.expr())
 		}
-		w.add(&plantree.Step{Kind: ir.Run, ID: id, If: src(unaided), Main: src(script)})
+		w.add(&plantree.Step{Kind: ir.Run, ID: id, If: src(block.Unaided), Main: src(script)})
 		conditions := append(each(l.keys, func(key string) string { return key + " in " + id + ".stdout" }), shaped(id+".stdout", l.shapes))
-		w.check(block.StepGuard, unaided, "a file is not laid out as it was in the recorded runs", conditions)
+		w.check(block.StepGuard, block.Unaided, "a file is not laid out as it was in the recorded runs", conditions)
 	}
 	if slices.ContainsFunc(w.used, func(s *source) bool { return s.kind == fromToday }) {
 		w.add(&plantree.Step{Kind: ir.Run, ID: stepToday, Main: src(block.ProbeMark + "date +%F")})

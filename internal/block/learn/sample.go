@@ -72,7 +72,8 @@ func read(t *block.Trace) (*sample, error) {
 func decode(raw json.RawMessage) (value any, err error) {
 	decoder := json.NewDecoder(strings.NewReader(string(raw)))
 	decoder.UseNumber()
-	return value, decoder.Decode(&value)
+	err = decoder.Decode(&value)
+	return value, err
 }
 
 // plainText returns the strings and numbers within a value, one a line.
@@ -101,7 +102,7 @@ func (s *sample) readCalls() error {
 		case x.Result.OK && len(c.Statements) > 0:
 			s.calls = append(s.calls, c)
 			failed = slices.DeleteFunc(failed, func(f *work.Call) bool { return retries(c, f) })
-		case c.ReadOnly() && x.Tool == "sh" && exitCode(x.Result) == 1 && x.Result.Stderr == "":
+		case c.ReadOnly() && x.Tool == "sh" && block.ExitCode(x.Result) == 1 && x.Result.Stderr == "":
 			s.calls = append(s.calls, c) // the answer to a test was no
 		case !c.ReadOnly():
 			failed = append(failed, c)
@@ -117,13 +118,6 @@ func (s *sample) readCalls() error {
 func retries(c, failed *work.Call) bool {
 	return len(failed.Statements) == 1 && c.Tool == failed.Tool && (c.Tool != "sh" ||
 		len(failed.Programs) > 0 && all(failed.Programs, func(p string) bool { return slices.Contains(c.Programs, p) }))
-}
-
-func exitCode(r vm.ToolResult) int {
-	if r.Code == nil {
-		return 0
-	}
-	return *r.Code
 }
 
 // findLooks tells the calls that did the work from those that only looked: a
