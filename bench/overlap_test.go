@@ -5,7 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/effects"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/testskill"
 	"github.com/svm/svm/vm"
 )
@@ -18,12 +19,12 @@ func BenchmarkSixteenSteps(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			dir := b.TempDir()
 			module := testskill.Module(b, fmt.Sprintf("steps: [{%s steps: [%s]}]", c.option, steps), nil)
-			grants, err := hostcalls.ParseGrants([]string{"fs:.", "sh"}, dir)
+			grants, err := grant.ParseSet([]string{"fs:.", "sh"}, dir)
 			if err != nil {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				host, err := hostcalls.New(hostcalls.Config{Grants: grants, Program: module.Program(), Cwd: dir})
+				host, err := effects.New(effects.Config{Grants: grants, Program: module.Program(), Cwd: dir})
 				if err != nil {
 					b.Fatal(err)
 				}

@@ -20,7 +20,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/proxy"
 	"github.com/svm/svm/ir"
@@ -130,8 +130,8 @@ func (e *echoes) serve(t *testing.T, name string) (holes []string) {
 	return []string{"{" + name + "}", address.String(), "{PORT_" + name + "}", fmt.Sprint(address.Port)}
 }
 
-func (v vectors) host(t *testing.T, c effectCase) (*hostcalls.Host, string) {
-	config := hostcalls.Config{Cwd: filepath.Join(grant.Real(t.TempDir()), "work"), Program: &ir.Program{Manifest: ir.Manifest{Never: c.Never}}}
+func (v vectors) host(t *testing.T, c effectCase) (*effects.Host, string) {
+	config := effects.Config{Cwd: filepath.Join(grant.Real(t.TempDir()), "work"), Program: &ir.Program{Manifest: ir.Manifest{Never: c.Never}}}
 	for name, text := range v.Files {
 		path := filepath.Join(config.Cwd, name)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
@@ -144,15 +144,15 @@ func (v vectors) host(t *testing.T, c effectCase) (*hostcalls.Host, string) {
 		config.Environ = append(config.Environ, name+"="+value)
 	}
 	var err error
-	config.Grants, err = hostcalls.ParseGrants(c.Caps, config.Cwd)
+	config.Grants, err = grant.ParseSet(c.Caps, config.Cwd)
 	must(t, err)
-	host, err := hostcalls.New(config)
+	host, err := effects.New(config)
 	must(t, err)
 	t.Cleanup(func() { must(t, host.Close()) })
 	return host, config.Cwd
 }
 
-func (c effectCall) perform(ctx context.Context, host *hostcalls.Host, caps [][]string) (string, error) {
+func (c effectCall) perform(ctx context.Context, host *effects.Host, caps [][]string) (string, error) {
 	call := &vm.Call{Step: &ir.StepInfo{Parent: -1}, Caps: caps}
 	switch body := []vm.Part{{Text: vm.Bytes(c.Body)}}; {
 	case c.Read != "":

@@ -3,7 +3,6 @@ package hostcalls
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -11,45 +10,35 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
 
-// Run is [vm.Module.Run] with a [Host] that lasts for the sitting. It sets
-// world.Program, and the sitting's Effects, Cwd and SkillDir. A new run that
-// fails [Host.Preflight] ends as blocked, having done nothing.
+// Run is [vm.Module.Run] with the effects that world describes, which last for
+// the sitting. It sets the sitting's Effects, Cwd and SkillDir. A new run that is
+// sure to lack a grant, or something of this machine, ends as blocked, having done nothing.
 //
 // A skill that bundles scripts or data needs world.SkillDir; see [Unpack].
 func Run(ctx context.Context, m *vm.Module, world Config, sitting vm.Config) (result *vm.Result, err error) {
-	world.Program = m.Program()
-	if name := bundledFile(world.Program); name != "" && world.SkillDir == "" {
+	if name := bundledFile(m.Program()); name != "" && world.SkillDir == "" {
 		return nil, ir.Errorf(ir.EUsage, "the skill bundles %s, and its files have no folder", name).
 			Hintf("set Config.SkillDir to what hostcalls.Unpack returns")
 	}
-	h, err := New(world)
+	h, err := effects.New(world.of(m.Program()))
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = cmp.Or(err, h.Close()) }()
-	sitting.Effects, sitting.Cwd, sitting.SkillDir = h, h.config.Cwd, h.config.SkillDir
-	if !begun(ctx, sitting.Journal) {
-		if err := h.Preflight(ctx, sitting.Input); err != nil {
-			return &vm.Result{Outcome: vm.Blocked, Output: []byte("null"), Error: ir.AsError(err, ir.EInterrupted)}, nil
-		}
-	} else if !h.vault.Empty() {
-		h.adoptSecrets(ctx, sitting.Journal)
+
+	sitting.Effects = h
+	sitting.Cwd, sitting.SkillDir = h.Folders()
+	if begun(ctx, sitting.Journal) {
+		h.AdoptSecrets(ctx, sitting.Journal)
+	} else if err := h.Preflight(ctx, sitting.Input); err != nil {
+		return &vm.Result{Outcome: vm.Blocked, Output: []byte("null"), Error: ir.AsError(err, ir.EInterrupted)}, nil
 	}
 	return m.Run(ctx, sitting)
-}
-
-// adoptSecrets honours the references that a run got from the host that it began on.
-func (h *Host) adoptSecrets(ctx context.Context, j vm.Journal) {
-	for event, err := range vm.Events(ctx, h.config.Program, j) {
-		var ref string
-		if err == nil && event.Kind == vm.EntryEnd && event.Import == ir.ImportEnv && json.Unmarshal(event.Value, &ref) == nil {
-			h.vault.Adopt(ref)
-		}
-	}
 }
 
 func begun(ctx context.Context, j vm.Journal) bool {

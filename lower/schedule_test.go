@@ -12,7 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/effects"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/testenv"
 	"github.com/svm/svm/internal/testskill"
 	"github.com/svm/svm/vm"
@@ -45,7 +46,7 @@ func randomPlan(random *rand.Rand) string {
 
 // overlapCounter notes whether two effects were ever under way at once.
 type overlapCounter struct {
-	*hostcalls.Host
+	*effects.Host
 	now        atomic.Int32
 	overlapped atomic.Bool
 }
@@ -70,11 +71,11 @@ func runInFolder(t *testing.T, plan string) (left map[string]string, overlapped 
 		}
 	}
 	module := testskill.Module(t, plan, nil)
-	grants, err := hostcalls.ParseGrants([]string{"fs:.", "sh"}, dir)
+	grants, err := grant.ParseSet([]string{"fs:.", "sh"}, dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	host, err := hostcalls.New(hostcalls.Config{Grants: grants, Program: module.Program(), Cwd: dir})
+	host, err := effects.New(effects.Config{Grants: grants, Program: module.Program(), Cwd: dir})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,9 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/edge"
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/block/export"
 	"github.com/svm/svm/internal/console"
+	"github.com/svm/svm/internal/effects"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
@@ -71,14 +72,14 @@ func newTarget(name string, caps []string, capsGiven bool) (target, error) {
 	if t.cwd, err = runner.WorkingFolder(); err != nil {
 		return t, err
 	}
-	grants, err := hostcalls.ParseGrants(caps, t.cwd)
+	grants, err := grant.ParseSet(caps, t.cwd)
 	if err == nil && t.worker {
 		err = edge.CheckCaps(caps)
 	}
 	if err != nil {
 		return t, err
 	}
-	host, err := hostcalls.New(hostcalls.Config{Grants: grants, Cwd: t.cwd})
+	host, err := effects.New(effects.Config{Grants: grants, Cwd: t.cwd})
 	if err != nil {
 		return t, err
 	}

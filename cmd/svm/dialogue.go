@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/console"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
@@ -83,10 +83,10 @@ func (d *dialogue) printGrants(caps, added []string, cwd string) {
 	for _, capability := range caps {
 		// Describe starts relative paths at this process's folder, which may not be the run's.
 		exact := capability
-		if grants, err := hostcalls.ParseGrants([]string{capability}, cwd); err == nil {
+		if grants, err := grant.ParseSet([]string{capability}, cwd); err == nil {
 			exact = grants.Strings()[0]
 		}
-		row := []any{hostcalls.Describe(exact), term.Dim.Of(capability)}
+		row := []any{grant.Describe(exact), term.Dim.Of(capability)}
 		if slices.Contains(added, capability) {
 			row = append(row, term.Yellow.Of("new"))
 		}

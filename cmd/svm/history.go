@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/console"
+	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/internal/term"
@@ -121,7 +121,7 @@ func describeEvent(e vm.Event, full bool) string {
 	default:
 		text = e.Outcome + " " + string(e.Value)
 	}
-	if slices.ContainsFunc(e.Notes, func(n vm.Note) bool { return n.Kind == hostcalls.CachedNote }) {
+	if slices.ContainsFunc(e.Notes, func(n vm.Note) bool { return n.Kind == effects.CachedNote }) {
 		e.By = vm.ByCache
 	}
 	if e.By != "" {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/console"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/install"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/term"
@@ -168,7 +168,7 @@ func printDecisions(p *term.Printer, plan *install.Plan, all bool) {
 		p.Table("  ", rows)
 		rows = nil
 		for _, capability := range caps {
-			row := []any{"asks to", hostcalls.Describe(capability), term.Dim.Of(capability)}
+			row := []any{"asks to", grant.Describe(capability), term.Dim.Of(capability)}
 			if slices.Contains(added, capability) {
 				row = append(row, term.Yellow.Of("new"))
 			}

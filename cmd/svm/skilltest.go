@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/console"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/skilltest"
 	"github.com/svm/svm/internal/skilltest/assertion"
@@ -70,7 +70,7 @@ outcome, error, output, file and grader.`,
 		if err != nil {
 			return err
 		}
-		grants, err := hostcalls.ParseGrants(caps(), cwd)
+		grants, err := grant.ParseSet(caps(), cwd)
 		if err != nil {
 			return err
 		}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/chat"
+	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/internal/fixture"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -107,7 +107,7 @@ func (t *trial) runAgent(ctx context.Context, withSkill bool) (ending, error) {
 	return ending{failure: ir.Errorf(ir.EModel, "the agent had not finished after %d turns", maxTurns)}, nil
 }
 
-func (t *trial) useTool(ctx context.Context, host *hostcalls.Host, call chat.Call) (string, error) {
+func (t *trial) useTool(ctx context.Context, host *effects.Host, call chat.Call) (string, error) {
 	var args struct{ Script, Path, Text, Old, New string }
 	if err := json.Unmarshal([]byte(call.Args), &args); err != nil {
 		return "", err

@@ -14,9 +14,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/bench/task"
+	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/internal/fixture"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
@@ -232,12 +233,12 @@ func (w *workspace) forArm() (environ, grants []string) {
 }
 
 // host returns confined effects whose private home is the trial's home.
-func (w *workspace) host(cwd, skillDir string, environ, caps []string) (*hostcalls.Host, error) {
-	grants, err := hostcalls.ParseGrants(caps, cwd)
+func (w *workspace) host(cwd, skillDir string, environ, caps []string) (*effects.Host, error) {
+	grants, err := grant.ParseSet(caps, cwd)
 	if err != nil {
 		return nil, err
 	}
-	return hostcalls.New(hostcalls.Config{Grants: grants, Cwd: cwd, SkillDir: skillDir, StateDir: w.path("user"), Environ: environ})
+	return effects.New(effects.Config{Grants: grants, Cwd: cwd, SkillDir: skillDir, StateDir: w.path("user"), Environ: environ})
 }
 
 // script runs the task's own bash. It is confined too, since a check may run what a model wrote.

@@ -17,7 +17,7 @@ import (
 )
 
 // Generated changes, made by real scripts, are rolled back in the tests of
-// hostcalls. These cover conflicts, crashes and damage.
+// internal/effects. These cover conflicts, crashes and damage.
 
 type fixture struct {
 	*testing.T

@@ -245,3 +245,26 @@ func (g Grant) Describe(dir string) string {
 	}
 	return "call any tool of the MCP server " + g.Scope
 }
+
+// LooksSecret reports whether secret: is the better grant to suggest for a variable.
+func LooksSecret(name string) bool {
+	for word := range strings.SplitSeq(strings.ToUpper(name), "_") {
+		for _, ending := range []string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "CREDENTIALS"} {
+			if strings.HasSuffix(word, ending) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Describe says in plain words what a grant allows, such as "read ./docs".
+// Text that is no grant is returned as it is.
+func Describe(capability string) string {
+	cwd, _ := os.Getwd() // without it, paths are only spelt out in full
+	g, err := Parse(capability, cwd)
+	if err != nil {
+		return capability
+	}
+	return g.Describe(cwd)
+}

@@ -50,6 +50,11 @@ func (s Set) Covers(need Grant) bool {
 	return slices.ContainsFunc(s, func(g Grant) bool { return g.Covers(need) })
 }
 
+// CoversAll reports whether s allows all that other does.
+func (s Set) CoversAll(other Set) bool {
+	return !slices.ContainsFunc(other, func(need Grant) bool { return !s.Covers(need) })
+}
+
 // Of returns the grants of the given kinds.
 func (s Set) Of(kinds ...Kind) Set {
 	return slices.DeleteFunc(slices.Clone(s), func(g Grant) bool { return !slices.Contains(kinds, g.Kind) })
@@ -73,6 +78,15 @@ func (s Set) Strings() []string {
 	out := make([]string, len(s))
 	for i, g := range s {
 		out[i] = g.String()
+	}
+	return out
+}
+
+// Flags returns the grants as a person in dir, a path without links, would type them.
+func (s Set) Flags(dir string) []string {
+	out := make([]string, len(s))
+	for i, g := range s {
+		out[i] = g.Flag(dir)
 	}
 	return out
 }

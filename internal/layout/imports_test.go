@@ -44,7 +44,7 @@ var reaches = map[string][]string{
 	"vm":        {"vm", "ir", "internal/bytecode"},
 	"lower":     {"lower", "vm", "ir", "stdlib", "internal"},
 	"hostcalls": {"hostcalls", "vm", "ir", "internal"},
-	"internal":  {"internal", "hostcalls", "lower", "vm", "ir", "stdlib", "edge"},
+	"internal":  {"internal", "lower", "vm", "ir", "stdlib", "edge"},
 }
 
 // heavy has the libraries that a program which embeds only one layer must not link.

@@ -23,7 +23,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/locks"
 	"github.com/svm/svm/ir"
@@ -61,10 +61,10 @@ type watch struct {
 
 // Middleware returns the check for one sitting. dir is the run's private folder,
 // and history yields its journal, which is read when a file is first changed.
-func Middleware(cwd, dir string, history iter.Seq2[vm.Event, error]) hostcalls.Middleware {
+func Middleware(cwd, dir string, history iter.Seq2[vm.Event, error]) effects.Middleware {
 	w := &watch{cwd: cwd, dir: dir, seen: map[string]sight{}}
 	w.load = sync.OnceValue(func() error { return w.recall(history) })
-	return func(next hostcalls.Handler) hostcalls.Handler {
+	return func(next effects.Handler) effects.Handler {
 		return func(ctx context.Context, call *vm.Call) (any, error) {
 			switch args := call.Args.(type) {
 			case *vm.ReadArgs:
@@ -162,7 +162,7 @@ func sum(text string) string {
 }
 
 // look reads a file on behalf of a call. Its Sum is empty if the call may not.
-func look(ctx context.Context, next hostcalls.Handler, call *vm.Call, path string) sight {
+func look(ctx context.Context, next effects.Handler, call *vm.Call, path string) sight {
 	read := &vm.Call{
 		ID: call.ID, Import: ir.ImportRead, Key: call.Key, Step: call.Step, Caps: call.Caps,
 		Args: &vm.ReadArgs{Path: vm.Bytes(path)}, Idempotent: true, Approved: call.Approved,
@@ -174,7 +174,7 @@ func look(ctx context.Context, next hostcalls.Handler, call *vm.Call, path strin
 	return sight{Path: path}
 }
 
-func (w *watch) write(ctx context.Context, next hostcalls.Handler, call *vm.Call, args *vm.WriteArgs) (any, error) {
+func (w *watch) write(ctx context.Context, next effects.Handler, call *vm.Call, args *vm.WriteArgs) (any, error) {
 	if err := w.load(); err != nil {
 		return nil, err
 	}
@@ -256,7 +256,7 @@ func (w *watch) wrote(call *vm.Call, args *vm.WriteArgs, now sight) bool {
 
 // script takes a script's or a tool's changes to followed files for the run's own.
 // A file that had changed already stays out of date.
-func (w *watch) script(ctx context.Context, next hostcalls.Handler, call *vm.Call) (any, error) {
+func (w *watch) script(ctx context.Context, next effects.Handler, call *vm.Call) (any, error) {
 	if err := w.load(); err != nil {
 		return nil, err
 	}

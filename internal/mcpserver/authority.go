@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/library"
 	"github.com/svm/svm/internal/mcpsettings"
@@ -29,7 +28,7 @@ func (s *Server) settings() (*mcpsettings.Serve, error) {
 
 // checkSettings finds at the start what would otherwise fail each call.
 func (s *Server) checkSettings() error {
-	if _, err := hostcalls.ParseGrants(s.config.Caps, s.config.Dir); err != nil {
+	if _, err := grant.ParseSet(s.config.Caps, s.config.Dir); err != nil {
 		return err
 	}
 	models, err := s.config.Runner.Models()
@@ -50,7 +49,7 @@ func (s *Server) checkSettings() error {
 	for agent := range maps.Values(settings.Agents) {
 		caps = append(caps, agent.Caps...)
 	}
-	if _, err := hostcalls.ParseGrants(caps, s.config.Dir); err != nil {
+	if _, err := grant.ParseSet(caps, s.config.Dir); err != nil {
 		return ir.AsError(err, ir.EUsage).At(ir.Pos{File: mcpsettings.Path(s.config.Runner.Store.Dir())})
 	}
 	return nil

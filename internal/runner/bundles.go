@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/bundle"
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/grant"
@@ -62,7 +61,7 @@ func secretsOf(proof *bundle.Bundle, reveal []string) map[string]string {
 	secrets := map[string]string{}
 	granted, _ := grant.ParseSet(proof.Run.Grants, proof.Attempt.Cwd) // they were parsed for the run
 	consider := func(name, value string) {
-		secret := hostcalls.LooksSecret(name) || granted.Of(grant.Secret).Covers(grant.Grant{Kind: grant.Secret, Scope: name})
+		secret := grant.LooksSecret(name) || granted.Of(grant.Secret).Covers(grant.Grant{Kind: grant.Secret, Scope: name})
 		if secret && len(value) >= shortest && !slices.Contains(reveal, name) {
 			secrets[name] = value
 		}

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 
-	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -13,8 +13,8 @@ import (
 
 // DryRun is what a dry run would have done so far.
 type DryRun struct {
-	Changes  []hostcalls.FileChange `json:"changes"`
-	Withheld []Effect               `json:"withheld"`
+	Changes  []effects.FileChange `json:"changes"`
+	Withheld []Effect             `json:"withheld"`
 }
 
 // An Effect is something that reaches beyond the files of a checkpoint.
@@ -60,7 +60,7 @@ func (r *Runner) sitAndCompare(ctx context.Context, s *sitting) (*Report, error)
 			break // the sitting read the same journal, and has reported it
 		}
 		for _, note := range event.Notes {
-			if effect := (Effect{Kind: effectKind(event.Import)}); note.Kind == hostcalls.WithheldNote && json.Unmarshal(note.Data, &effect.What) == nil {
+			if effect := (Effect{Kind: effectKind(event.Import)}); note.Kind == effects.WithheldNote && json.Unmarshal(note.Data, &effect.What) == nil {
 				effect.Step = event.Step.ID
 				report.DryRun.Withheld = append(report.DryRun.Withheld, effect)
 			}

@@ -12,7 +12,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -100,7 +100,7 @@ func (r *Runner) draft(skill *Skill, start Start) (*store.Run, error) {
 			return nil, err
 		}
 	}
-	grants, err := hostcalls.ParseGrants(start.Caps, run.Input.Cwd)
+	grants, err := grant.ParseSet(start.Caps, run.Input.Cwd)
 	run.Grants = grants.Strings()
 	return run, err
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/ir"
@@ -13,14 +12,14 @@ import (
 
 // Uncovered returns those of wanted that held does not cover, as they would be typed in cwd.
 func Uncovered(wanted, held []string, cwd string) []string {
-	holds, _ := hostcalls.ParseGrants(held, cwd) // what does not parse covers nothing
+	holds, _ := grant.ParseSet(held, cwd) // what does not parse covers nothing
 	var missing []string
 	for _, capability := range wanted {
-		want, err := hostcalls.ParseGrants([]string{capability}, cwd)
+		want, err := grant.ParseSet([]string{capability}, cwd)
 		if err != nil {
 			missing = append(missing, capability)
-		} else if !holds.Covers(want) {
-			missing = append(missing, want.Flags(cwd)...)
+		} else if !holds.CoversAll(want) {
+			missing = append(missing, want.Flags(grant.Real(cwd))...)
 		}
 	}
 	return missing
@@ -84,7 +83,7 @@ func (r *Runner) Remember(skill *Skill, caps []string, cwd string) error {
 	if err != nil {
 		return err
 	}
-	grants, err := hostcalls.ParseGrants(caps, cwd)
+	grants, err := grant.ParseSet(caps, cwd)
 	if err != nil {
 		return err
 	}
@@ -146,7 +145,7 @@ func (r *Runner) Fit(skill *Skill, caps []string, cwd string) (lacks []string, e
 	if runnable || len(refused) == 0 {
 		return lacks, nil
 	}
-	e := ir.Errorf(ir.ECapMissing, "%s cannot finish under these grants: it must %s", skill.Name(), hostcalls.Describe(refused[0].Cap))
+	e := ir.Errorf(ir.ECapMissing, "%s cannot finish under these grants: it must %s", skill.Name(), grant.Describe(refused[0].Cap))
 	for _, want := range refused {
 		e.Caps = appendNew(e.Caps, want.Cap)
 	}

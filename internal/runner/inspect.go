@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/ir"
 )
 
@@ -99,7 +99,7 @@ func (s *Skill) operation(entry ir.EntryInfo) Operation {
 			op.Permissions[i].Required = op.Permissions[i].Required || want.Required
 			continue
 		}
-		p := Permission{Cap: want.Cap, Meaning: hostcalls.Describe(want.Cap), Required: want.Required, Guess: want.Guess}
+		p := Permission{Cap: want.Cap, Meaning: grant.Describe(want.Cap), Required: want.Required, Guess: want.Guess}
 		p.Source = steps[want.Step].Where()
 		op.Permissions, caps = append(op.Permissions, p), append(caps, want.Cap)
 	}

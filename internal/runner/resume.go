@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -52,7 +52,7 @@ func (r *Runner) Resume(ctx context.Context, id string, a Answer) (*Report, erro
 func (r *Runner) Approve(ctx context.Context, id string, a Approval) (*Report, error) {
 	return r.proceed(ctx, id, a.Observe, func(s *sitting) error {
 		run := s.run
-		grants, err := hostcalls.ParseGrants(slices.Concat(run.Grants, a.Caps), run.Input.Cwd)
+		grants, err := grant.ParseSet(slices.Concat(run.Grants, a.Caps), run.Input.Cwd)
 		if err != nil {
 			return err
 		}

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/checkpoint"
+	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/store"
@@ -188,7 +188,7 @@ func readPast(ctx context.Context, program *ir.Program, journal vm.Journal, to s
 			refused := event.Kind == vm.EntryHold || event.Error != nil && (vm.Blocks(event.Error.Code) || event.Error.Code == ir.EDenied)
 			p.performed[event.Call] = !refused || event.Import == ir.ImportShell
 		}
-		p.changedFiles = p.changedFiles || slices.ContainsFunc(event.Notes, func(n vm.Note) bool { return n.Kind == hostcalls.CheckpointNote })
+		p.changedFiles = p.changedFiles || slices.ContainsFunc(event.Notes, func(n vm.Note) bool { return n.Kind == effects.CheckpointNote })
 	}
 	return p, nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/locks"
 	"github.com/svm/svm/internal/lostupdate"
@@ -27,7 +27,7 @@ func (r *Runner) cache(run *store.Run) *results.Cache {
 }
 
 // sharedHost adds to a host what it needs beside other runs.
-func (r *Runner) sharedHost(run *store.Run, skill *Skill, c hostcalls.Config) hostcalls.Config {
+func (r *Runner) sharedHost(run *store.Run, skill *Skill, c effects.Config) effects.Config {
 	if cache := r.cache(run); cache != nil {
 		c.Results = cache
 	}

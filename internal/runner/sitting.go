@@ -8,8 +8,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/block/cycle"
+	"github.com/svm/svm/internal/effects"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/mcpclient"
 	"github.com/svm/svm/internal/planner"
 	"github.com/svm/svm/internal/policy"
@@ -117,7 +118,7 @@ func (r *Runner) sit(ctx context.Context, s *sitting) (*Report, error) {
 }
 
 // advance checks a run that has not begun, and then runs it.
-func (r *Runner) advance(ctx context.Context, s *sitting, config vm.Config, host *hostcalls.Host) (*vm.Result, error) {
+func (r *Runner) advance(ctx context.Context, s *sitting, config vm.Config, host *effects.Host) (*vm.Result, error) {
 	module, err := s.skill.module()
 	if err != nil {
 		return nil, err
@@ -146,7 +147,7 @@ func (r *Runner) checkServers(s *sitting) error {
 }
 
 // equip gives a run its files, policy, model and effects.
-func (r *Runner) equip(s *sitting) (config vm.Config, host *hostcalls.Host, err error) {
+func (r *Runner) equip(s *sitting) (config vm.Config, host *effects.Host, err error) {
 	run := s.run
 	config = vm.Config{Input: run.Input, Reply: s.reply, Repeat: s.repeat, Unattended: run.Unattended, Observe: s.observe}
 	if info, err := os.Stat(run.Input.Cwd); err != nil || !info.IsDir() {
@@ -181,17 +182,17 @@ func (r *Runner) equip(s *sitting) (config vm.Config, host *hostcalls.Host, err 
 	return config, host, err
 }
 
-func (r *Runner) host(run *store.Run, skill *Skill, skillDir string, rules *policy.Rules) (*hostcalls.Host, error) {
+func (r *Runner) host(run *store.Run, skill *Skill, skillDir string, rules *policy.Rules) (*effects.Host, error) {
 	caps, environ, err := r.withoutKeys(run)
 	if err != nil {
 		return nil, err
 	}
-	grants, err := hostcalls.ParseGrants(caps, run.Input.Cwd)
+	grants, err := grant.ParseSet(caps, run.Input.Cwd)
 	if err != nil {
 		return nil, err
 	}
 	tools := mcpclient.New(r.Store.Dir(), run.Input.Cwd)
-	return hostcalls.New(r.sharedHost(run, skill, hostcalls.Config{
+	return effects.New(r.sharedHost(run, skill, effects.Config{
 		Tools: tools.Call, CloseTools: tools.Close,
 		Grants: grants, Environ: environ, Policy: rules, Unconfined: run.Unconfined,
 		Program: skill.Program, Skill: skill.Ref.Words(), Cwd: run.Input.Cwd, SkillDir: skillDir,

@@ -6,8 +6,9 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/svm/svm/hostcalls"
 	"github.com/svm/svm/internal/bundle"
+	"github.com/svm/svm/internal/effects"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/mcpclient"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/ir"
@@ -21,7 +22,7 @@ const TestAgent = "svm-test"
 // with other runs, so that it neither depends on them nor tells them anything.
 type Trial struct {
 	Input     vm.Input
-	Grants    hostcalls.Grants
+	Grants    grant.Set
 	Given     []string // the grants that a person gave, which alone reach real servers
 	Variables map[string]string
 	Tools     map[string]json.RawMessage // results by SERVER.TOOL, in place of the servers'
@@ -88,16 +89,16 @@ func (r *Runner) sitTrial(ctx context.Context, skill *Skill, run *store.Run, t T
 	if err != nil {
 		return nil, err
 	}
-	grants, err := hostcalls.ParseGrants(caps, t.Input.Cwd)
+	grants, err := grant.ParseSet(caps, t.Input.Cwd)
 	if err != nil {
 		return nil, err
 	}
-	if !t.Grants.Covers(grants) {
+	if !t.Grants.CoversAll(grants) {
 		return nil, ir.Errorf(ir.ECapDenied, "a granted path has become a link that leads elsewhere").Hintf("grant the folder that holds it")
 	}
 	// A server is not confined, so it does not start among a stranger's files.
 	servers := mcpclient.New(r.Store.Dir(), r.Store.Dir())
-	c := hostcalls.Config{
+	c := effects.Config{
 		Grants: grants, Environ: environ, Variables: t.Variables, Policy: rules, CloseTools: servers.Close,
 		Program: skill.Program, Skill: skill.Ref.Words(), Cwd: t.Input.Cwd, SkillDir: config.SkillDir,
 		StateDir: t.StateDir, EnvsDir: r.Store.EnvsDir(), Hidden: append([]string{r.Store.Dir()}, t.Hidden...),
@@ -115,7 +116,7 @@ func (r *Runner) sitTrial(ctx context.Context, skill *Skill, run *store.Run, t T
 	if !t.Private {
 		c.Blobs = r.Store.Blobs()
 	}
-	host, err := hostcalls.New(c)
+	host, err := effects.New(c)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/internal/fixture"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/runner"
@@ -143,11 +143,11 @@ func variableGrants(variables map[string]string) (caps []string) {
 func (w *workspace) script(ctx context.Context, script, exposed string, more map[string]string) (code int, output string, err error) {
 	variables := w.variables()
 	maps.Copy(variables, more)
-	grants, err := hostcalls.ParseGrants(append(variableGrants(variables), "sh", "fs:."), w.cwd())
+	grants, err := grant.ParseSet(append(variableGrants(variables), "sh", "fs:."), w.cwd())
 	if err != nil {
 		return 0, "", err
 	}
-	host, err := hostcalls.New(hostcalls.Config{Grants: grants, Cwd: w.cwd(), SkillDir: exposed, Variables: variables, Hidden: w.hidden})
+	host, err := effects.New(effects.Config{Grants: grants, Cwd: w.cwd(), SkillDir: exposed, Variables: variables, Hidden: w.hidden})
 	if err != nil {
 		return 0, "", err
 	}
@@ -160,7 +160,7 @@ func (w *workspace) script(ctx context.Context, script, exposed string, more map
 
 // grants returns what the run may do. The case may grant only what stays in its
 // folder, as that now stands; anything else is a request, which given must cover.
-func (w *workspace) grants(given []string) (hostcalls.Grants, error) {
+func (w *workspace) grants(given []string) (grant.Set, error) {
 	caps := w.c.Caps
 	if caps == nil {
 		caps = append([]string{"fs:.", "sh"}, given...)
@@ -177,9 +177,9 @@ func (w *workspace) grants(given []string) (hostcalls.Grants, error) {
 	if wider := runner.Uncovered(caps, allowed, w.cwd()); wider != nil {
 		e := ir.Errorf(ir.ECapMissing, "the case asks for %s, which reaches outside its folder", strings.Join(wider, ", "))
 		e.Caps = wider
-		return hostcalls.Grants{}, e.Hintf("if you trust it, add %s", runner.CapsFlag(wider))
+		return grant.Set{}, e.Hintf("if you trust it, add %s", runner.CapsFlag(wider))
 	}
-	return hostcalls.ParseGrants(slices.Concat(caps, own), w.cwd())
+	return grant.ParseSet(slices.Concat(caps, own), w.cwd())
 }
 
 // files returns those that the case's assertions look at.

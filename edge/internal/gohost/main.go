@@ -8,7 +8,8 @@ import (
 	"log"
 	"os"
 
-	"github.com/svm/svm/hostcalls"
+	"github.com/svm/svm/internal/effects"
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/vm"
 )
 
@@ -37,11 +38,11 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	grants, err := hostcalls.ParseGrants(sitting.Caps, "/work")
+	grants, err := grant.ParseSet(sitting.Caps, "/work")
 	if err != nil {
 		return err
 	}
-	host, err := hostcalls.New(hostcalls.Config{Grants: grants, Cwd: "/work", Program: module.Program()})
+	host, err := effects.New(effects.Config{Grants: grants, Cwd: "/work", Program: module.Program()})
 	if err != nil {
 		return err
 	}
