@@ -15,11 +15,12 @@ import (
 	"github.com/svm/svm/internal/block/cycle"
 	"github.com/svm/svm/internal/block/shelf"
 	"github.com/svm/svm/internal/console"
+	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
-func (a *app) blocksCommands() []*cobra.Command {
+func (a *app) blocksCommand() *cobra.Command {
 	cmd := a.listBlocksCommand("blocks")
 	cmd.Short = "List and manage the blocks that svm has learned"
 	cmd.Long = `svm learns a block when a model does the same job in a slot again and again. The
@@ -40,7 +41,7 @@ BLOCK is a version's ID or the start of one, or a block's name.`
 		a.decideBlockCommand("retire", "Stop using a version or, by its name, a whole block",
 			func(_ *cobra.Command, name string) (*cycle.Entry, error) { return a.runner.Blocks().Retire(name) }),
 	)
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (a *app) listBlocksCommand(name string) *cobra.Command {
@@ -64,10 +65,7 @@ func (a *app) listBlocksCommand(name string) *cobra.Command {
 			a.note("no blocks; they are learned from runs in which a model fills a slot")
 			return nil
 		}
-		rows := [][]any{nil}
-		for _, title := range []string{"VERSION", "STATE", "SKILL", "STEP", "NAME", "HITS", "TOKENS SAVED", "JOB"} {
-			rows[0] = append(rows[0], term.Dim.Of(title))
-		}
+		rows := [][]any{heads("VERSION", "STATE", "SKILL", "STEP", "NAME", "HITS", "TOKENS SAVED", "JOB")}
 		for _, e := range list.Blocks {
 			rows = append(rows, []any{e.ID, stateText(e), term.Clip(e.Skill, 30), e.Key.Step, e.Name, strconv.Itoa(e.Hits), strconv.Itoa(e.TokensSaved), term.Clip(e.Job, 60)})
 		}
@@ -173,4 +171,25 @@ func (a *app) warnOfBlock(e *ir.Error) {
 	if e.Hint != "" {
 		a.err.Printf("  %s\n", term.OneLine(e.Hint))
 	}
+}
+
+func (a *app) templatesCommand() *cobra.Command {
+	var ref runner.Ref
+	cmd := &cobra.Command{Use: "templates SKILL", Short: "Store and list the blocks that a skill's own commands, programs and texts give", Args: takes("SKILL")}
+	cmd.RunE = a.do(func(_ *cobra.Command, args []string) error {
+		ref.Path = args[0]
+		blocks, err := a.runner.KeepTemplates(ref)
+		switch {
+		case err != nil:
+			return err
+		case a.json:
+			return a.out.JSON(map[string]any{"blocks": blocks})
+		case len(blocks) == 0:
+			a.note("no blocks: the skill's plan has no operators")
+		}
+		printTemplates(a.out, blocks)
+		return nil
+	})
+	console.SkillFlags(cmd, &ref)
+	return cmd
 }

@@ -29,10 +29,6 @@ type dialogue struct {
 	prompt  string   // the last one shown
 }
 
-func noPromptFlag(cmd *cobra.Command) {
-	cmd.Flags().Bool("no-prompt", false, "stop as waiting or blocked even in a terminal")
-}
-
 func (a *app) newDialogue(cmd *cobra.Command, unattended bool) *dialogue {
 	d := &dialogue{app: a, observe: a.console().Progress()}
 	if off, _ := cmd.Flags().GetBool("no-prompt"); !off && !unattended && !a.json && a.err.Terminal() && term.IsTerminal(os.Stdin) {

@@ -1,11 +1,6 @@
 package main
 
 import (
-	"context"
-	"os"
-	"os/signal"
-	"syscall"
-
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/internal/console"
@@ -82,12 +77,4 @@ run stops as waiting, and prints its request and the command that answers it.`,
 		return d.carryOn(ctx, report)
 	})
 	return cmd
-}
-
-// interruptible returns a context that ends at the first Ctrl-C, so that the run
-// is left ready to go on. A second one ends the process at once.
-func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }

@@ -1,9 +1,14 @@
 package main
 
 import (
+	"strconv"
+	"strings"
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/internal/console"
+	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
 
@@ -24,4 +29,23 @@ func (a *app) engineFlag(cmd *cobra.Command) func() error {
 		options.Preload()
 		return options.Check()
 	}
+}
+
+// parseAge reads a duration, which may also be a number of days.
+func parseAge(text string) (time.Duration, error) {
+	const mostDays = 100 * 365
+	age, err := time.ParseDuration(text)
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		var days uint64
+		days, err = strconv.ParseUint(number, 10, 64)
+		age = time.Duration(min(days, mostDays)) * 24 * time.Hour
+	}
+	if err != nil || age < 0 {
+		return 0, ir.Errorf(ir.EUsage, "%q is not an age", text).Hintf("write it as 90m, 12h or 7d")
+	}
+	return age, nil
+}
+
+func noPromptFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool("no-prompt", false, "stop as waiting or blocked even in a terminal")
 }

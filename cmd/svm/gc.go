@@ -3,8 +3,6 @@ package main
 import (
 	"math"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -54,21 +52,6 @@ grants and skills' libraries. It is safe while other runs are going.`,
 		return nil
 	})
 	return cmd
-}
-
-// parseAge reads a duration, which may also be a number of days.
-func parseAge(text string) (time.Duration, error) {
-	const mostDays = 100 * 365
-	age, err := time.ParseDuration(text)
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
-		var days uint64
-		days, err = strconv.ParseUint(number, 10, 64)
-		age = time.Duration(min(days, mostDays)) * 24 * time.Hour
-	}
-	if err != nil || age < 0 {
-		return 0, ir.Errorf(ir.EUsage, "%q is not an age", text).Hintf("write it as 90m, 12h or 7d")
-	}
-	return age, nil
 }
 
 func (a *app) printCollected(c *store.Collected, bounds store.Bounds) {

@@ -62,27 +62,6 @@ func (a *app) inspectCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) templatesCommand() *cobra.Command {
-	var ref runner.Ref
-	cmd := &cobra.Command{Use: "templates SKILL", Short: "Store and list the blocks that a skill's own commands, programs and texts give", Args: takes("SKILL")}
-	cmd.RunE = a.do(func(_ *cobra.Command, args []string) error {
-		ref.Path = args[0]
-		blocks, err := a.runner.KeepTemplates(ref)
-		switch {
-		case err != nil:
-			return err
-		case a.json:
-			return a.out.JSON(map[string]any{"blocks": blocks})
-		case len(blocks) == 0:
-			a.note("no blocks: the skill's plan has no operators")
-		}
-		printTemplates(a.out, blocks)
-		return nil
-	})
-	console.SkillFlags(cmd, &ref)
-	return cmd
-}
-
 func disassemble(p *ir.Program) string {
 	var listing strings.Builder
 	_ = p.Code.Disassemble(&listing, func(function string) string { // a Builder does not fail
@@ -95,8 +74,6 @@ func disassemble(p *ir.Program) string {
 	})
 	return listing.String()
 }
-
-func heading(p *term.Printer, title string) { p.Printf("\n%s\n", term.Bold.Of(term.OneLine(title))) }
 
 func printInspection(p *term.Printer, in *runner.Inspection, blocks []runner.Template, sources runner.Sources) {
 	plan := "written plan"
@@ -128,13 +105,6 @@ func printInspection(p *term.Printer, in *runner.Inspection, blocks []runner.Tem
 	heading(p, "To run it")
 	for _, op := range in.Operations {
 		p.Printf("  %s\n", op.Exec)
-	}
-}
-
-func table(p *term.Printer, title string, rows [][]any) {
-	if len(rows) > 0 {
-		heading(p, title)
-		p.Table("  ", rows)
 	}
 }
 
@@ -179,9 +149,6 @@ func printTemplates(p *term.Printer, blocks []runner.Template) {
 	}
 	table(p, "Blocks: each operator as a module of its own", rows)
 }
-
-// line writes a position without its column.
-func line(pos ir.Pos) string { return ir.Pos{File: pos.File, Line: pos.Line}.String() }
 
 func printPermissions(p *term.Printer, permissions []runner.Permission) {
 	rows := [][]any{}

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -206,12 +204,4 @@ func printChanges(p *term.Printer, plan *install.Plan, whole bool) {
 			}
 		}
 	}
-}
-
-// tilde shortens a path in the home folder.
-func tilde(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, home+string(filepath.Separator)) {
-		return "~" + path[len(home):]
-	}
-	return path
 }

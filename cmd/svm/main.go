@@ -3,11 +3,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -120,8 +123,8 @@ Exit codes: 0 done or guidance, 1 failed, 2 bad usage or input, 3 blocked, 4 wai
 		{"Running:", []*cobra.Command{a.execCommand(), a.resumeCommand(), a.approveCommand(), a.cancelCommand(), a.psCommand(), a.rollbackCommand()}},
 		{"Agents:", []*cobra.Command{a.installCommand(), a.uninstallCommand(), a.serveCommand(), a.listCommand(), a.searchCommand(), a.tokenCommand()}},
 		{"History:", []*cobra.Command{a.runsCommand(), a.traceCommand(), a.replayCommand()}},
-		{"Evidence:", slices.Concat(a.auditCommands(), a.testCommands(), a.coverCommands())},
-		{"Learning:", slices.Concat(a.blocksCommands(), a.optimizeCommands())},
+		{"Evidence:", []*cobra.Command{a.auditCommand(), a.testCommand(), a.verifyCommand(), a.exportCommand(), a.coverCommand(), a.graphCommand(), a.reportCommand()}},
+		{"Learning:", []*cobra.Command{a.blocksCommand(), a.optimizeCommand()}},
 		{"This machine:", []*cobra.Command{a.doctorCommand(), a.profileCommand(), a.envCommand(), a.grantsCommand(), a.policyCommand(), a.gcCommand(), a.versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
@@ -163,4 +166,12 @@ func takes(names ...string) cobra.PositionalArgs {
 		}
 		return e.Hintf("usage: %s", cmd.UseLine())
 	}
+}
+
+// interruptible returns a context that ends at the first Ctrl-C, so that the run
+// is left ready to go on. A second one ends the process at once.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }

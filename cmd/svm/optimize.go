@@ -12,7 +12,7 @@ import (
 	"github.com/svm/svm/vm"
 )
 
-func (a *app) optimizeCommands() []*cobra.Command {
+func (a *app) optimizeCommand() *cobra.Command {
 	var ref runner.Ref
 	var o runner.Optimization
 	var to destination
@@ -50,7 +50,7 @@ proposed repair. Nothing from the skill is run.`,
 		}
 		return a.revise(revision, to)
 	})
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (a *app) exportBlockCommand() *cobra.Command {

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/internal/model"
-	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
 
@@ -44,7 +43,7 @@ Nothing that the model writes is run.`,
 		case a.json:
 			return a.out.JSON(profile)
 		}
-		rows := [][]any{{term.Bold.Of("Ability"), term.Bold.Of("Right"), term.Bold.Of("In runs")}}
+		rows := [][]any{heads("ability", "right", "in runs")}
 		for _, score := range profile.Scores {
 			rows = append(rows, []any{score.Ability, fmt.Sprintf("%d/%d", score.Passed, score.Tried), score.Effect})
 		}

@@ -32,10 +32,7 @@ svm runs --unfinished lists those.`,
 				a.note("nothing is running")
 				return nil
 			}
-			rows := [][]any{{}}
-			for _, title := range strings.Fields("RUN PID SKILL STEP TIME FOLDER LOCKS") {
-				rows[0] = append(rows[0], term.Dim.Of(title))
-			}
+			rows := [][]any{heads("RUN", "PID", "SKILL", "STEP", "TIME", "FOLDER", "LOCKS")}
 			for _, p := range processes {
 				var locks []string
 				for _, held := range p.Holds {

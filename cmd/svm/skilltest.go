@@ -14,10 +14,6 @@ import (
 	"github.com/svm/svm/ir"
 )
 
-func (a *app) testCommands() []*cobra.Command {
-	return []*cobra.Command{a.testCommand(), a.verifyCommand(), a.exportCommand()}
-}
-
 func (a *app) testCommand() *cobra.Command {
 	var o skilltest.Options
 	var junit string

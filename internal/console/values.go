@@ -4,14 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
@@ -123,28 +119,18 @@ func ParseAnswer(text string) (json.RawMessage, error) {
 
 // readValue reads a file, or stdin for "-", in UTF-8 or as its byte order mark says.
 func readValue(path string) (string, error) {
-	file, err := os.Stdin, error(nil)
-	if path != "-" {
-		if file, err = os.Open(path); err != nil {
-			return "", FileError("read", path, err)
-		}
-		defer file.Close()
+	var data []byte
+	var err error
+	if path == "-" {
+		data, err = disk.ReadAll(os.Stdin, "stdin", maxValue)
+	} else {
+		data, err = disk.Read(path, maxValue)
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxValue+1))
-	if err != nil {
-		return "", FileError("read", path, err)
+	if e, tooLarge := errors.AsType[*ir.Error](err); tooLarge {
+		e.Hint = "pass the file's path, and let the skill read it"
 	}
-	if len(data) > maxValue {
-		return "", ir.Errorf(ir.ELimit, "%s is over the limit of %d MiB for one value", path, maxValue>>20).
-			Hintf("pass the file's path, and let the skill read it")
-	}
-	return string(data), nil
+	return string(disk.Text(data)), FileError("read", path, err)
 }
 
-// FileError words the failure to read or write a file that the command line names.
-func FileError(verb, path string, err error) error {
-	if cause := (*fs.PathError)(nil); errors.As(err, &cause) {
-		err = cause.Err
-	}
-	return ir.Errorf(ir.EUsage, "cannot %s %s: %v", verb, path, err).Hintf("check the path and its permissions")
-}
+// FileError words the failure, if any, to read or write a file that the command line names.
+func FileError(verb, path string, err error) error { return disk.Explain(ir.EUsage, verb, path, err) }

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/bundle"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/store"
@@ -39,19 +39,12 @@ func (r *Runner) Export(ctx context.Context, id, path string, e Export) (*bundle
 	if _, err := os.Lstat(path); err == nil && !bundle.Is(path) {
 		return nil, ir.Errorf(ir.EUsage, "%s exists, and is not a bundle", path).Hintf("name another file with -o")
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".svm-export-*")
-	if err != nil {
-		return nil, ir.Errorf(ir.EUsage, "cannot write %s: %v", path, errors.Unwrap(err)).Hintf("name another file with -o")
-	}
-	defer os.Remove(draft.Name())
-	seal, err := bundle.Write(ctx, draft, src)
-	if err = errors.Join(err, draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		return nil, ir.AsError(err, ir.EStore)
-	}
-	return seal, nil
+	var seal *bundle.Seal
+	err = disk.Create(filepath.Dir(path), disk.Options{Mode: 0o600}, func(w io.Writer) (_ string, err error) {
+		seal, err = bundle.Write(ctx, w, src)
+		return filepath.Base(path), err
+	})
+	return seal, disk.Explain(ir.EUsage, "write", path, err)
 }
 
 // secretsOf returns the values that a run should not hold. Those of secret:

@@ -6,11 +6,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/svm/svm/internal/store"
@@ -21,7 +18,7 @@ import (
 
 const (
 	maxModule = 256 << 20
-	maxPlan   = 16 << 20
+	maxPlan   = 4 << 20
 	wasmMagic = "\x00asm"
 )
 
@@ -95,17 +92,22 @@ func (r *Runner) Load(ref Ref) (*Skill, error) {
 	if err != nil {
 		return nil, err
 	}
-	wasm, err := vm.Link(skill.Program)
-	if err == nil {
-		err = r.Store.PutModule(skill.ID, wasm)
-	}
-	if err == nil {
+	if err = r.keep(skill.ID, skill.Program); err == nil {
 		err = r.inherit(skill)
 	}
 	if err == nil {
 		err = r.Store.PutBuild(key, skill.ID)
 	}
 	return skill, err
+}
+
+// keep links a program and puts it in the store.
+func (r *Runner) keep(id string, program *ir.Program) error {
+	wasm, err := vm.Link(program)
+	if err != nil {
+		return err
+	}
+	return r.Store.PutModule(id, wasm)
 }
 
 // sources is all that goes into a program.
@@ -139,7 +141,7 @@ func (r *Runner) read(ref Ref) (*sources, error) {
 		src.plan.data, err = readFile(ref.Plan, maxPlan, ir.EPlan)
 	case !src.main.HasPlan():
 		src.plan = planFile{name: lower.PlanFile, path: r.Store.PlanPath(src.origin)}
-		src.plan.data, err = r.Store.Plan(src.origin)
+		src.plan.data, err = r.savedPlan(src.origin)
 	}
 	return src, err
 }
@@ -233,90 +235,3 @@ func (r *Runner) stored(id, origin string) (*Skill, error) {
 }
 
 func (r *Runner) skillOf(run *store.Run) (*Skill, error) { return r.stored(run.Program, run.Origin) }
-
-// Derive returns, as YAML, the plan that a skill's Markdown gives by itself,
-// and whether the skill has a plan of its own.
-func (r *Runner) Derive(path string) (plan []byte, hasPlan bool, err error) {
-	source, err := r.readSource(path)
-	if err != nil {
-		return nil, false, err
-	}
-	plan, err = lower.Derive(source)
-	return plan, source.HasPlan(), err
-}
-
-// PlanPath returns the file in the store that holds the plan of a skill that has none of its own.
-func (r *Runner) PlanPath(path string) (string, error) {
-	if isModule(path) {
-		return "", ir.Errorf(ir.EUsage, "%s is already compiled, so a saved plan would not be used", path).
-			Hintf("name the skill's folder instead")
-	}
-	return r.Store.PlanPath(originOf(path)), nil
-}
-
-// SavePlan puts a plan at [Runner.PlanPath].
-func (r *Runner) SavePlan(path string, plan []byte) error {
-	return r.Store.PutPlan(originOf(path), plan)
-}
-
-// isModule goes by the name too, so that a module cut to nothing is still called one.
-func isModule(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	if strings.EqualFold(filepath.Ext(path), ".wasm") {
-		return true
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	head := make([]byte, len(wasmMagic))
-	_, err = io.ReadFull(file, head)
-	return err == nil && string(head) == wasmMagic
-}
-
-// folderOf returns the folder of the skill that path names.
-func folderOf(path string) string {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		return filepath.Dir(path)
-	}
-	return path
-}
-
-// originOf returns the one name of a skill's folder or module, however it was reached.
-func originOf(path string) string {
-	if !isModule(path) {
-		path = folderOf(path)
-	}
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return path
-}
-
-// readFile reads a file that the user named. What it returns is never nil without an error.
-func readFile(path string, limit int64, code string) ([]byte, error) {
-	tooLarge := ir.Errorf(ir.ELimit, "the file is over the limit of %d MiB", limit>>20).
-		At(ir.Pos{File: path}).Hintf("check that it is the file you meant")
-	if info, err := os.Stat(path); err == nil && info.Size() > limit {
-		return nil, tooLarge
-	}
-	var data []byte
-	file, err := os.Open(path)
-	if err == nil {
-		defer file.Close()
-		data, err = io.ReadAll(io.LimitReader(file, limit+1))
-	}
-	if cause := (*fs.PathError)(nil); errors.As(err, &cause) {
-		return nil, ir.Errorf(code, "cannot read %s: %v", path, cause.Err).Hintf("check the path")
-	}
-	if int64(len(data)) > limit {
-		return nil, tooLarge
-	}
-	return data, err
-}

@@ -3,10 +3,12 @@ package runner
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/svm/svm/internal/lint"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/planner"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
@@ -53,19 +55,11 @@ func (r *Runner) Plan(ctx context.Context, path, output string, afresh bool, sta
 	if err != nil {
 		return nil, err
 	}
-	plannerSkill := r.newSkill(program, plannerOrigin, Ref{Path: plannerOrigin})
-	wasm, err := vm.Link(program)
-	if err == nil {
-		err = r.Store.PutModule(plannerSkill.ID, wasm)
-	}
-	if err != nil {
-		return nil, err
-	}
 	start.Inputs = map[string]json.RawMessage{}
 	for name, value := range map[string]string{"previous": string(previous), "path": output} {
 		start.Inputs[name], _ = json.Marshal(value) // a string always marshals
 	}
-	return r.Exec(ctx, plannerSkill, start)
+	return r.Exec(ctx, r.newSkill(program, plannerOrigin, Ref{Path: plannerOrigin}), start)
 }
 
 func (r *Runner) previousPlan(target *skill.Skill, path, output string) ([]byte, error) {
@@ -79,7 +73,7 @@ func (r *Runner) previousPlan(target *skill.Skill, path, output string) ([]byte,
 	if own := target.File(lower.PlanFile); own != nil {
 		return own.Data, nil
 	}
-	return r.Store.Plan(originOf(path))
+	return r.savedPlan(originOf(path))
 }
 
 // Planned returns the result of a planner's run that is done, or else nil.
@@ -91,23 +85,43 @@ func (r *Report) Planned() *planner.Result {
 	return &result
 }
 
-// Lint returns what is wrong with the skill at path. Files are named from the working folder.
-func (r *Runner) Lint(path string) []ir.Diagnostic {
-	dir, folder := folderOf(path), filepath.Base(originOf(path))
-	if isModule(path) {
-		dir, folder = path, ""
-	}
-	s, err := r.readSkill(path)
-	var found []ir.Diagnostic
-	if err == nil {
-		found, err = lint.Skill(s, folder)
-	}
+// Derive returns, as YAML, the plan that a skill's Markdown gives by itself,
+// and whether the skill has a plan of its own.
+func (r *Runner) Derive(path string) (plan []byte, hasPlan bool, err error) {
+	source, err := r.readSource(path)
 	if err != nil {
-		e := ir.AsError(err, ir.ESkill)
-		found = []ir.Diagnostic{{Severity: ir.SeverityError, Code: e.Code, Message: e.Message, Hint: e.Hint, Pos: e.Pos}}
+		return nil, false, err
 	}
-	for i := range found {
-		found[i].File = filepath.Join(dir, found[i].File)
+	plan, err = lower.Derive(source)
+	return plan, source.HasPlan(), err
+}
+
+// PlanPath returns the file in the store that holds the plan of a skill that has none of its own.
+func (r *Runner) PlanPath(path string) (string, error) {
+	if isModule(path) {
+		return "", ir.Errorf(ir.EUsage, "%s is already compiled, so a saved plan would not be used", path).
+			Hintf("name the skill's folder instead")
 	}
-	return found
+	return r.Store.PlanPath(originOf(path)), nil
+}
+
+// savedPlan returns the store's plan for the skill in a folder, or nil.
+func (r *Runner) savedPlan(origin string) ([]byte, error) {
+	plan, err := disk.ReadRegular(r.Store.PlanPath(origin), maxPlan)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return plan, disk.Explain(ir.EStore, "read", r.Store.PlanPath(origin), err)
+}
+
+// SavePlan puts a plan at [Runner.PlanPath].
+func (r *Runner) SavePlan(path string, plan []byte) error {
+	return r.Store.PutPlan(originOf(path), plan)
+}
+
+// HasPlan reports, without reading the skill at path, whether it may have a
+// plan other than the one that its Markdown gives.
+func (r *Runner) HasPlan(path string) bool {
+	origin := originOf(path)
+	return isModule(path) || disk.Exists(filepath.Join(origin, lower.PlanFile)) || disk.Exists(r.Store.PlanPath(origin))
 }

@@ -28,10 +28,6 @@ const (
 
 var errWaiting = errors.New("the caller has not yet proposed a repair")
 
-func (r *Runner) options() vm.Options {
-	return vm.Options{Engine: r.Engine, CacheDir: r.Store.CacheDir()}
-}
-
 // repairRequests puts requests for repairs to a model. Each is a run of its own,
 // so it is journalled, counted and bound by policy. The run is named after the
 // request, which is therefore never put twice.
@@ -61,13 +57,6 @@ func (q *repairRequests) about(subject string, failed *store.Run) repair.Asker {
 			return edit, err
 		}
 		skill := q.newSkill(program, repairOrigin, Ref{Path: repairOrigin})
-		wasm, err := vm.Link(program)
-		if err == nil {
-			err = q.Store.PutModule(skill.ID, wasm)
-		}
-		if err != nil {
-			return edit, err
-		}
 		text, _ := json.Marshal(request) // a string always marshals
 		report, err := q.Exec(ctx, skill, Start{
 			Input: vm.Input{Cwd: failed.Input.Cwd, Inputs: map[string]json.RawMessage{repair.Input: text}},

@@ -40,8 +40,8 @@ type Revision struct {
 	// Waiting is a run in which the caller is asked for a repair.
 	Waiting *Report `json:"waiting,omitempty"`
 
-	origin  string
-	private []*cycle.Entry // the exported blocks that hold one project's words
+	origin   string
+	exported []*cycle.Entry // each holds one project's words
 }
 
 // A reviser works on the plan that a skill now runs by.
@@ -110,7 +110,7 @@ func (v *reviser) export(entries []*cycle.Entry, o export.Options) error {
 			continue
 		}
 		change.Why = fmt.Sprintf("block %s (%s) does the job %q, and %s", e.Name, e.ID, e.Job, e.Class)
-		change.Why, v.private = change.Why+"; it holds words from "+e.Project, append(v.private, e)
+		change.Why, v.exported = change.Why+"; it holds words from "+e.Project, append(v.exported, e)
 		v.Changes = append(v.Changes, change)
 	}
 	return nil
@@ -211,7 +211,7 @@ func (r *Runner) Apply(v *Revision, output string, share bool) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, e := range v.private {
+	for _, e := range v.exported {
 		if !share && output == "" && !grant.Within(v.origin, e.Project) && !grant.Within(grant.Real(path), e.Project) {
 			return ir.Errorf(ir.EUsage, "block %s holds words from %s, and every project that uses this skill would get them", e.ID, e.Project).
 				Hintf("add --share to allow that, or write the plan with -o FILE and use it with --plan FILE")

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"unicode/utf8"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
@@ -51,7 +52,7 @@ func (s Sources) Locate(pos ir.Pos) (ir.Pos, string) {
 }
 
 func lineOf(data []byte, number int) string {
-	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+	for line := range bytes.Lines(disk.Text(data)) {
 		if number--; number == 0 && utf8.Valid(line) && bytes.IndexByte(line, 0) < 0 {
 			return string(bytes.TrimRight(line, "\r\n"))
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/lower"
 	"github.com/svm/svm/vm"
@@ -58,11 +59,7 @@ func (r *Runner) KeepTemplates(ref Ref) ([]Template, error) {
 		if r.Store.HasModule(t.Module) {
 			continue
 		}
-		wasm, err := vm.Link(t.program)
-		if err == nil {
-			err = r.Store.PutModule(t.Module, wasm)
-		}
-		if err != nil {
+		if err := r.keep(t.Module, t.program); err != nil {
 			return nil, err
 		}
 	}
@@ -71,16 +68,16 @@ func (r *Runner) KeepTemplates(ref Ref) ([]Template, error) {
 
 // WriteTemplates writes each block to a folder as MODULE.wasm, so that a folder holds equal blocks once.
 func WriteTemplates(templates []Template, folder string) error {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return err
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return disk.Explain(ir.EUsage, "make", folder, err)
 	}
 	for _, t := range templates {
 		wasm, err := vm.Link(t.program)
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(folder, t.Module+".wasm"), wasm, 0o644); err != nil {
-			return err
+		if err := os.WriteFile(filepath.Join(folder, t.Module+".wasm"), wasm, 0o666); err != nil {
+			return disk.Explain(ir.EUsage, "write into", folder, err)
 		}
 	}
 	return nil

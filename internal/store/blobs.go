@@ -10,11 +10,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
-
-// draftPattern names files that are still being written.
-const draftPattern = ".draft-*"
 
 // Blobs holds content by its SHA-256.
 type Blobs struct{ store *Store }
@@ -75,41 +73,10 @@ func (s *Store) writeFile(path string, data []byte, mode fs.FileMode, durable bo
 	})
 }
 
-// writeAtomically makes a file in dir that appears whole or not at all, under
-// the name that fill returns.
+// writeAtomically is [disk.Create] in a folder that may not exist yet.
 func (s *Store) writeAtomically(dir string, mode fs.FileMode, durable bool, fill func(io.Writer) (string, error)) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return s.fail(err)
 	}
-	draft, err := os.CreateTemp(dir, draftPattern)
-	if err != nil {
-		return s.fail(err)
-	}
-	defer os.Remove(draft.Name())
-	defer draft.Close()
-	name, err := fill(draft)
-	if err == nil {
-		err = draft.Chmod(mode)
-	}
-	if err == nil && durable {
-		err = draft.Sync()
-	}
-	if err == nil {
-		err = draft.Close()
-	}
-	if err == nil {
-		err = os.Rename(draft.Name(), filepath.Join(dir, name))
-	}
-	if err == nil && durable {
-		syncFolder(dir)
-	}
-	return s.fail(err)
-}
-
-// syncFolder makes a new name durable on the systems that need it and allow it.
-func syncFolder(dir string) {
-	if folder, err := os.Open(dir); err == nil {
-		_ = folder.Sync()
-		folder.Close()
-	}
+	return s.fail(disk.Create(dir, disk.Options{Mode: mode, Durable: durable}, fill))
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
@@ -56,7 +57,7 @@ func (s *Store) Collect(ctx context.Context, b Bounds) (*Collected, error) {
 		return c, err
 	}
 	// Nobody looks in the trash, so others need not wait while it is emptied.
-	return c, errors.Join(err, s.fail(removeAll(s.path("trash"))), s.shrink())
+	return c, errors.Join(err, s.fail(disk.RemoveAll(s.path("trash"))), s.shrink())
 }
 
 // A sweeper decides about items while no sitting can start.
@@ -150,7 +151,7 @@ func (w *sweeper) remove(ctx context.Context, item *Item) error {
 		return os.Remove(item.path) // this works on a full disk too
 	}
 	if os.MkdirAll(s.path("trash"), 0o700) != nil || os.Rename(item.path, s.path("trash", rand.Text())) != nil {
-		return removeAll(item.path)
+		return disk.RemoveAll(item.path)
 	}
 	return nil
 }
@@ -200,18 +201,4 @@ func (s *Store) shrink() error {
 	// Without room for the copy, the free pages are still used again.
 	_, _ = db.Exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 	return nil
-}
-
-// removeAll also removes the read-only folders that some tools leave.
-func removeAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // RemoveAll reports what this cannot mend
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
@@ -125,7 +126,7 @@ func (s *Store) create() error {
 	if err := s.hideFromGit(); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(s.dir, draftPattern)
+	draft, err := os.CreateTemp(s.dir, disk.DraftPrefix)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/svm/svm/internal/disk"
 )
 
 // Kinds of [Item].
@@ -149,7 +151,7 @@ func (in *inventory) addFolder(kind, folder string, users map[string][]*Item, sk
 		}
 		item := &Item{Kind: kind, Name: folder + "/" + name, path: in.store.path(folder, name), users: users[name]}
 		item.Bytes, item.Used = measure(item.path)
-		if strings.HasPrefix(name, strings.TrimSuffix(draftPattern, "*")) {
+		if strings.HasPrefix(name, disk.DraftPrefix) {
 			item.Kind, item.pinned = KindDebris, time.Since(item.Used) < abandoned
 		}
 		if folder == "cache" {

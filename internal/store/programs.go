@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -82,13 +81,4 @@ func (s *Store) PlanPath(origin string) string {
 // PutPlan keeps a plan for a skill that should not be written to.
 func (s *Store) PutPlan(origin string, plan []byte) error {
 	return s.writeFile(s.PlanPath(origin), plan, 0o600, true)
-}
-
-// Plan returns the plan that is kept for a skill, or nil.
-func (s *Store) Plan(origin string) ([]byte, error) {
-	plan, err := os.ReadFile(s.PlanPath(origin))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return plan, s.fail(err)
 }
