@@ -2,8 +2,11 @@ package shell
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/svm/svm/ir"
 )
 
 func mustAnalyse(t *testing.T, template string) *Info {
@@ -112,6 +115,23 @@ func TestWords(t *testing.T) {
 	if want := `"a b" true, "cd" true, "e\n" true, "${x}/y" false, "*.go" false`; strings.Join(got, ", ") != want {
 		t.Errorf("got %s", got)
 	}
+}
+
+// FuzzAnalyse holds the three readers of a script to each other.
+func FuzzAnalyse(f *testing.F) {
+	for _, script := range slices.Concat(readOnly, notReadOnly) {
+		f.Add(script)
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		_ = NewGuard([]ir.Never{{Run: script}}, nil, true).Check(script, nil)
+		info, err := Analyse(script)
+		if _, pastErr := Retrace(script, Zero, ""); (err == nil) != (pastErr == nil) {
+			t.Fatalf("Analyse gives %v, and Retrace %v", err, pastErr)
+		}
+		if err == nil && info.ReadOnly && (info.Dynamic || info.SendsData || len(info.Writes) > 0) {
+			t.Fatalf("it only reads, and yet: %+v", info)
+		}
+	})
 }
 
 func BenchmarkBindAndAnalyse(b *testing.B) {
