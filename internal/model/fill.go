@@ -79,7 +79,7 @@ func (f *filler) fill(ctx context.Context, slot *vm.Slot, style Style, bound int
 		case request.Schema != nil && failure.Refuses("response_format", "schema", "output_config", "output format", "grammar", "structured output"):
 			// Only for this slot: it may be one schema that the server cannot take.
 			d.Decoding = decodePrompt
-		case request.Tools != nil && failure.Refuses("tool", "function call"):
+		case request.Tools != nil && failure.Refuses("tool", "function call", "reasoning_content"): // which some want back with their calls
 			f.noTools.Store(true)
 		default:
 			return nil, err

@@ -4,10 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/svm/svm/internal/chat"
+	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
 
@@ -16,23 +19,33 @@ func (d dialogue) read(m chat.Message) (value json.RawMessage, problem string) {
 	if len(m.Calls) > 0 && d.slot.Kind == vm.KindAgent {
 		return d.readCalls(m.Calls)
 	}
-	text := m.Text
-	if strings.HasPrefix(strings.TrimSpace(text), "<think>") { // local servers may leave reasoning in the text
-		_, text, _ = strings.Cut(text, "</think>")
-	}
-	if text = strings.TrimSpace(text); text == "" {
+	text := withoutReasoning(m.Text)
+	if text == "" {
 		return nil, "the reply was empty"
+	} else if d.native() && strings.HasPrefix(text, "<tool_call>") {
+		return nil, "the call was written as text, and not made"
 	}
 	t := typeOf(d.slot.Schema)
 	textual := t.Is("string") || len(t.Type) == 0 && len(t.Enum) > 0 && t.Enum[0][0] == '"'
 
-	value = jsonIn(text, !textual || d.slot.Kind == vm.KindAgent && !d.native())
+	value = jsonIn(text, false)
+	if opening := d.opening(); value == nil && opening != nil && opening.MatchString(text) {
+		// It has tried the form that was asked for, so what it wrote is not simply the answer.
+		if value = jsonIn(text, true); !opening.Match(value) {
+			value = jsonIn(text[opening.FindStringIndex(text)[0]:], true)
+		}
+		if !opening.Match(value) {
+			return nil, "the reply is not valid JSON"
+		}
+	} else if value == nil && !textual {
+		value = jsonIn(text, true)
+	}
 	var keys map[string]json.RawMessage
 	_ = json.Unmarshal(value, &keys) // nil unless it is an object
 	switch {
 	case d.slot.Kind == vm.KindAgent && (keys["calls"] != nil || keys["result"] != nil && t.Properties.Get("result") == nil):
 		return value, ""
-	case d.slot.Kind == vm.KindAsk && len(keys) == 1 && keys[answerKey] != nil && d.wrapped():
+	case d.slot.Kind == vm.KindAsk && keys[answerKey] != nil && d.wrapped() && (len(keys) == 1 || d.opening() != nil && textual):
 		value = keys[answerKey]
 	case textual && (value == nil || value[0] != '"' && len(t.Type) < 2):
 		value = quoted(text) // the model simply said it
@@ -46,6 +59,34 @@ func (d dialogue) read(m chat.Message) (value json.RawMessage, problem string) {
 		value, _ = json.Marshal(move{Result: value}) // value is JSON
 	}
 	return value, ""
+}
+
+// withoutReasoning drops the reasoning that local servers may leave in the text.
+// Some templates put its opening tag in the prompt.
+func withoutReasoning(text string) string {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "<think>") {
+		_, text, _ = strings.Cut(text, "</think>")
+	} else if before, after, found := strings.Cut(text, "</think>\n"); found && !strings.Contains(before, "<think>") {
+		text = after
+	}
+	return strings.TrimSpace(text)
+}
+
+var (
+	answerOpening = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[{,]\s*"` + answerKey + `"\s*:`) })
+	moveOpening   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[{,]\s*"(calls|result)"\s*:`) })
+)
+
+// opening matches a key of the object that the model was told to put its answer in. It is nil if there is none.
+func (d dialogue) opening() *regexp.Regexp {
+	switch {
+	case d.slot.Kind == vm.KindAgent && !d.native():
+		return moveOpening()
+	case d.slot.Kind == vm.KindAsk && d.wrapped() && (d.Guided || d.constrained() && typeOf(d.slot.Schema).Format != ir.FormatPlain):
+		return answerOpening()
+	}
+	return nil
 }
 
 // withoutRepeats makes a set of a list, which no server's decoding can.
@@ -94,8 +135,7 @@ func (d dialogue) readCalls(calls []chat.Call) (json.RawMessage, string) {
 // jsonIn returns the JSON that text is, fenced or not. With search, it also
 // looks for the first object or list among other words.
 func jsonIn(text string, search bool) json.RawMessage {
-	if inner, fenced := strings.CutPrefix(text, "```"); fenced {
-		_, inner, _ = strings.Cut(inner, "\n")
+	if _, inner, _ := strings.Cut(text, "\n"); inner != "" && strings.HasPrefix(text, "```") {
 		text = strings.TrimSpace(strings.TrimSuffix(inner, "```"))
 	}
 	if json.Valid([]byte(text)) {
@@ -124,4 +164,4 @@ func jsonIn(text string, search bool) json.RawMessage {
 }
 
 // FindJSON returns the JSON in a model's reply, bare, fenced or among other words, or nil.
-func FindJSON(reply string) json.RawMessage { return jsonIn(strings.TrimSpace(reply), true) }
+func FindJSON(reply string) json.RawMessage { return jsonIn(withoutReasoning(reply), true) }
