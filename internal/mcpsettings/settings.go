@@ -3,20 +3,19 @@
 package mcpsettings
 
 import (
-	"errors"
-	"io"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/svm/svm/internal/yamlfile"
 	"github.com/svm/svm/ir"
 )
 
-const version = 1
+const (
+	version = 1
+	maxFile = 1 << 20
+)
 
 // Settings is the content of mcp.yaml.
 type Settings struct {
@@ -64,21 +63,8 @@ func Path(home string) string { return filepath.Join(home, "mcp.yaml") }
 // Load reads the settings in svm's home, which need not have any.
 func Load(home string) (*Settings, error) {
 	s, at := &Settings{Serve: Serve{Sampling: true, Elicitation: true}}, ir.Pos{File: Path(home)}
-	file, err := os.Open(at.File)
-	if errors.Is(err, fs.ErrNotExist) {
-		return s, nil
-	}
-	if err == nil {
-		defer file.Close()
-		decoder := yaml.NewDecoder(file)
-		decoder.KnownFields(true)
-		err = decoder.Decode(s)
-	}
-	switch {
-	case s.Version > version:
-		return nil, ir.Errorf(ir.EUsage, "the settings have format %d, and this svm reads format %d", s.Version, version).At(at).Hintf("upgrade svm")
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, ir.Errorf(ir.EUsage, "the settings cannot be read: %v", err).At(at).Hintf("correct the file; its keys are svm, serve and servers")
+	if err := yamlfile.Load(at.File, maxFile, version, s, "correct the file; its keys are svm, serve and servers, as docs/mcp.md shows"); err != nil {
+		return nil, err
 	}
 	if e := s.check(); e != nil {
 		return nil, e.At(at)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -54,12 +55,12 @@ func (s *Settings) ProfilePath(name string) string {
 // Profile returns the kept profile of a model, or nil.
 func (s *Settings) Profile(name string) (*Profile, error) {
 	path, p := s.ProfilePath(name), new(Profile)
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadRegular(path, maxFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	if err == nil {
-		err = json.Unmarshal(data, p)
+		err = json.Unmarshal(disk.Text(data), p)
 	}
 	switch {
 	case err != nil:
@@ -72,7 +73,7 @@ func (s *Settings) Profile(name string) (*Profile, error) {
 	default:
 		return p, nil
 	}
-	return nil, ir.Errorf(ir.EUsage, "the profile of %s cannot be read: %v", name, err).At(ir.Pos{File: path}).
+	return nil, ir.Errorf(ir.EUsage, "the profile of %s cannot be read: %v", name, ir.AsError(err, ir.EUsage).Message).At(ir.Pos{File: path}).
 		Hintf("make it again with svm profile, or delete the file")
 }
 
@@ -86,10 +87,5 @@ func (s *Settings) Keep(p *Profile) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	// A run that starts meanwhile must not see half a file.
-	partial := fmt.Sprintf("%s.%d", path, os.Getpid())
-	if err := os.WriteFile(partial, append(data, '\n'), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(partial, path)
+	return disk.Replace(path, append(data, '\n'), disk.Options{Mode: 0o600})
 }

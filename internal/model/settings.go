@@ -1,18 +1,12 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"math"
 	"net/url"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,10 +14,15 @@ import (
 
 	"github.com/svm/svm/internal/chat"
 	"github.com/svm/svm/internal/grant"
+	"github.com/svm/svm/internal/yamlfile"
 	"github.com/svm/svm/ir"
 )
 
-const settingsVersion = 1
+const (
+	settingsVersion = 1
+	settingsHint    = "correct the file; its keys are svm, model, prices and providers, as docs/models.md shows"
+	maxFile         = 1 << 20 // of the settings, or a profile
+)
 
 // Settings are the user's choices about models: the content of settings.yaml.
 type Settings struct {
@@ -91,45 +90,16 @@ func (s *Settings) Default() string { return cmp.Or(strings.Join(s.Model, ","), 
 // Load reads the settings in svm's home, which need not have any.
 func Load(home string) (*Settings, error) {
 	s, path := &Settings{home: home}, filepath.Join(home, "settings.yaml")
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return s, nil
+	if err := yamlfile.Load(path, maxFile, settingsVersion, s, settingsHint); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = s.read(data)
-	}
-	if err != nil {
-		return nil, ir.Errorf(ir.EUsage, "the settings cannot be read: %v", err).At(ir.Pos{File: path}).
-			Hintf("write plain YAML, with no tab, non-breaking space or Markdown fence; its keys are svm, model, prices and providers")
+	if err := s.check(); err != nil {
+		return nil, ir.Errorf(ir.EUsage, "%v", err).At(ir.Pos{File: path}).Hintf("%s", settingsHint)
 	}
 	return s, nil
 }
 
-func (s *Settings) read(data []byte) error {
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	decoder.KnownFields(true)
-	err := decoder.Decode(s)
-	if s.Version > settingsVersion {
-		return fmt.Errorf("they have format %d, which needs a newer svm", s.Version)
-	}
-	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
-		// The library words these for programmers, with the names of our types.
-		text := mismatch.Errors[0]
-		for _, rewrite := range [][2]string{
-			{`field (.*) not found in type .*`, "there is no key $1"},
-			{`cannot unmarshal !!str (.*) into (int|float64)$`, "$1 must be a number, with no quotes or unit"},
-			{`cannot unmarshal !!\w+( .*)? into .*`, "the value$1 is of the wrong kind"},
-		} {
-			text = regexp.MustCompile(rewrite[0]).ReplaceAllString(text, rewrite[1])
-		}
-		return errors.New(text)
-	} else if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	var more any
-	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {
-		return errors.New("the file holds more than one YAML document")
-	}
+func (s *Settings) check() error {
 	for _, name := range slices.Sorted(maps.Keys(s.Prices)) {
 		p := s.Prices[name]
 		for _, price := range []*float64{&p.Input, &p.Output, p.CacheRead, p.CacheWrite} {

@@ -29,9 +29,9 @@ func TestDefaultModel(t *testing.T) {
 
 func TestBadSettings(t *testing.T) {
 	for text, want := range map[string]string{
-		"models: a/b":                           "line 1: there is no key models",
-		"providers: [a]":                        "line 1: the value is of the wrong kind",
-		"svm: 2\nnew: 1":                        "newer svm",
+		"models: a/b":                           `:1: there is no key "models"`,
+		"providers: [a]":                        ":1: the value must be keys and values",
+		"svm: 2\nnew: 1":                        "format 2",
 		"model: a/b\n---\nmodel: c/d":           "more than one",
 		"prices: {a/b: {input: $3}}":            "`$3` must be a number",
 		"prices: {a/b: {input: .nan}}":          "from 0 up",
