@@ -159,7 +159,8 @@ func (l *link) call(ctx context.Context, args *vm.ToolArgs) (json.RawMessage, er
 	if e := l.byStatus(seen.status()); e != nil {
 		return nil, e
 	}
-	if text := err.Error(); strings.Contains(text, "exceed") || strings.Contains(text, "too large") { // the SDK has no error value for it
+	// The SDK has no error value for these.
+	if text := err.Error(); strings.Contains(text, "maximum line length") || strings.Contains(text, "SSE event exceeded") || strings.Contains(text, "body too large") {
 		return nil, tooLarge(name)
 	}
 	return nil, failed(ir.FaultNetwork, "the connection was lost during %s, which may or may not have happened: %s", name, l.explain(err))
@@ -185,6 +186,9 @@ func toolHint(ctx context.Context, session *mcp.ClientSession, tool string) stri
 // valueOf gives a tool's structured content, or else its text, or else its blocks of content.
 func valueOf(name string, result *mcp.CallToolResult) (json.RawMessage, error) {
 	value := result.StructuredContent
+	if raw, _ := value.(json.RawMessage); string(raw) == "null" && len(result.Content) > 0 {
+		value = nil // how some servers leave it out
+	}
 	if text, whole := textOf(result); value == nil && whole {
 		value = vm.Bytes(text)
 	} else if value == nil {

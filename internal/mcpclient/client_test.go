@@ -52,6 +52,11 @@ func server() *mcp.Server {
 			calls++
 			return nil, map[string]int{"n": calls}, nil
 		},
+		"plain": func(context.Context, string) (*mcp.CallToolResult, any, error) {
+			result := text("words")
+			result.StructuredContent = json.RawMessage("null")
+			return result, nil, nil
+		},
 		"fail": func(context.Context, string) (*mcp.CallToolResult, any, error) {
 			return nil, nil, errors.New("no such note")
 		},
@@ -93,6 +98,7 @@ func (w world) write(text string, path ...string) {
 
 func newWorld(t *testing.T) world {
 	t.Setenv("NOTES_KEY", "key-0123456789")
+	t.Setenv("ODD_KEY", "key&0123456789")
 	t.Setenv("UNSHARED", "private")
 	mock := server()
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return mock }, nil)
@@ -113,6 +119,7 @@ func newWorld(t *testing.T) world {
 	t.Cleanup(func() { w.Store.Close() })
 	w.write(fmt.Sprintf(`servers:
   notes: {command: %[1]q, env: {BE: server, KEY: "${NOTES_KEY}"}}
+  here: {command: %[1]q, dir: ., env: {BE: server, KEY: "${ODD_KEY}"}}
   broken: {command: %[1]q, env: {BE: broken, KEY: "${NOTES_KEY}"}}
   unset: {command: %[1]q, args: ["${NOT_SET_ANYWHERE}"]}
   absent: {command: no-such-program-anywhere}
@@ -141,6 +148,8 @@ func TestResults(t *testing.T) {
 	t.Setenv("TOKEN", `se"cret`)
 	for steps, want := range map[string]string{
 		`{tool: notes.echo, args: {text: '"<a>"'}}`:                       `"<a>3"`,
+		`{tool: notes.plain}`:                                             `"words"`,
+		`{tool: here.getenv, args: {text: '"KEY"'}}`:                      `"${ODD_KEY}"`,
 		`{tool: web.echo, args: {text: '"a"'}}`:                           `"a1"`,
 		`{tool: notes.count}, {id: c, tool: notes.count}, {set: c.n}`:     `2`,
 		`{tool: notes.getenv, args: {text: '"UNSHARED"'}}`:                `""`,
@@ -148,13 +157,20 @@ func TestResults(t *testing.T) {
 		`{tool: notes.echo, args: {text: 'env("TOKEN")'}}, {set: "True"}`: `true`,
 		`{tool: notes.die, on_error: continue}, {tool: notes.count}`:      `{"n":1}`,
 	} {
-		if r := w.run(steps, "mcp:notes", "mcp:web", "secret:TOKEN"); string(r.Output) != want {
+		if r := w.run(steps, "mcp:notes", "mcp:web", "mcp:here", "secret:TOKEN"); string(r.Output) != want {
 			t.Errorf("%s: got %s, %v", steps, r.Output, r.Error)
 		}
 	}
 	r := w.run(`{tool: notes.echo, args: {text: 'env("TOKEN")'}}`, "mcp:notes", "secret:TOKEN")
 	if journal := string(must(json.Marshal(must(w.Trace(t.Context(), r.Run))))); strings.Contains(journal, `"cret`) || !strings.HasSuffix(string(r.Output), `]7"`) {
 		t.Errorf("the server should get the secret, and the journal not: %s", journal)
+	}
+}
+
+func TestARelativeDirStartsAtTheRunsFolder(t *testing.T) {
+	w := newWorld(t)
+	if r := w.run(`{tool: here.count}`, "mcp:here"); !w.exists("started") {
+		t.Errorf("got %s, %v", r.Outcome, r.Error)
 	}
 }
 

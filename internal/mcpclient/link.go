@@ -1,11 +1,12 @@
 package mcpclient
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,7 +49,8 @@ func newLink(name string, server mcpsettings.Server, cwd, file string) (*link, e
 			if !ok {
 				unset = append(unset, reference)
 			} else if isKey(value) {
-				hidden = append(hidden, value, reference)
+				escaped, _ := json.Marshal(value) // as it stands in a result
+				hidden = append(hidden, value, reference, strings.Trim(string(escaped), `"`), reference)
 			}
 			return value
 		})
@@ -68,7 +70,9 @@ func newLink(name string, server mcpsettings.Server, cwd, file string) (*link, e
 		slices.Sort(unset)
 		return nil, unavailable("the MCP server %s needs %s, which is not set", name, strings.Join(slices.Compact(unset), ", ")).Hintf("set it where svm is started")
 	}
-	server.Command, server.Dir = mcpsettings.Folder(server.Command), cmp.Or(mcpsettings.Folder(server.Dir), cwd)
+	if server.Command, server.Dir = mcpsettings.Folder(server.Command), mcpsettings.Folder(server.Dir); !filepath.IsAbs(server.Dir) {
+		server.Dir = filepath.Join(cwd, server.Dir)
+	}
 	return &link{name: name, file: file, server: server, hide: strings.NewReplacer(hidden...).Replace, turn: make(chan struct{}, 1)}, nil
 }
 
