@@ -55,12 +55,15 @@ func (a arguments) done(known ...string) error {
 	return nil
 }
 
-// words is a list of strings, which a model may also send as one line.
+// words is a list of strings, which a model may also send as one line, or as JSON inside a string.
 type words []string
 
 func (w *words) UnmarshalJSON(data []byte) error {
 	var line string
 	if json.Unmarshal(data, &line) == nil {
+		if strings.HasPrefix(line, "[") && json.Unmarshal([]byte(line), (*[]string)(w)) == nil {
+			return nil
+		}
 		*w = strings.Fields(line)
 		return nil
 	}

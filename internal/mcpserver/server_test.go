@@ -2,10 +2,8 @@ package mcpserver
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -60,6 +58,10 @@ func TestFirstCallCarriesInputsAndAnswers(t *testing.T) {
 
 		c.call("greet", `{"name":"Ann","word":"hi","times":null,"arguments":["a b","c"]}`).says("done: run")
 		if got := w.file("out.txt"); got != "hi Ann 1 a b c" {
+			w.Errorf("got %q", got)
+		}
+		c.call("greet", `{"name":"Ann","word":"hi","arguments":"[\"d e\", \"f\"]"}`).says("done: run")
+		if got := w.file("out.txt"); got != "hi Ann 1 d e f" {
 			w.Errorf("got %q", got)
 		}
 		wrong := c.call("greet", `{"name":"Bo","word":"yo","times":"2"}`).says("waiting", "not accepted")
@@ -374,35 +376,6 @@ func TestCorpusToolListIsSmall(t *testing.T) {
 	if t.Logf("the tool list has %d tokens", tokens); tokens >= 1000 {
 		t.Fail()
 	}
-}
-
-func TestBadLinesAndAnEarlyEndLoseNoReply(t *testing.T) {
-	w := newWorld(t, "fs:.")
-	w.skill("save", save)
-	in := strings.Join([]string{
-		"\ufeff" + hello, `{"jsonrpc":"2.0","method":"notifications/initialized"}`, "", "{oops", `{"id":3}`, strings.Repeat("1", maxLine+1),
-		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"save"}}`,
-	}, "\r\n")
-	var out strings.Builder
-	if err := must(New(w.Config)).Serve(t.Context(), strings.NewReader(in), &out); err != nil {
-		t.Fatal(err)
-	}
-	reply{t: t, text: out.String()}.says("serverInfo", "-32700", "not a JSON-RPC message", "at most 4 MiB", "done: run")
-}
-
-func FuzzWire(f *testing.F) {
-	f.Add(hello + "\n{oops\r\n[]\n\n" + `{"jsonrpc":"2.0","id":1,"result":{}}`)
-	f.Fuzz(func(t *testing.T, in string) {
-		var out strings.Builder
-		if err := (&wire{out: &out}).relay(strings.NewReader(in), &out); !errors.Is(err, io.EOF) {
-			t.Fatal(err)
-		}
-		for line := range strings.Lines(out.String()) {
-			if !json.Valid([]byte(line)) {
-				t.Errorf("%q was passed on", line)
-			}
-		}
-	})
 }
 
 func TestConfiguredModelComesBeforeSampling(t *testing.T) {

@@ -15,10 +15,14 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
-const tokenVersion = 1
+const (
+	tokenVersion = 1
+	maxHolder    = 4 << 10
+)
 
 // Tokens are the keys to the HTTP server, one for each agent. Each is a file
 // named by the token's SHA-256, so the store holds no token, and a server sees
@@ -104,7 +108,7 @@ func (t Tokens) Holders() ([]Holder, error) {
 
 // readHolder reads a token's file. One that is damaged lets nobody in.
 func readHolder(path string) (h Holder, ok bool) {
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadRegular(path, maxHolder)
 	h.path = path
 	ok = err == nil && json.Unmarshal(data, &h) == nil && h.Version == tokenVersion && h.Agent != ""
 	return h, ok
