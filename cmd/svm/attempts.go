@@ -33,7 +33,7 @@ func (a *app) gather(cmd *cobra.Command, f *evidenceFlags, args []string, includ
 		f.Since = time.Now().Add(-age)
 	}
 	for _, name := range args {
-		program, err := f.Name(a.runner, name)
+		program, err := f.Name(a.runner, a.locate(name))
 		if err != nil {
 			return nil, err
 		} else if program != nil && include != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/svm/svm/internal/audit"
 	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
-	"github.com/svm/svm/internal/term"
+	"github.com/svm/svm/ir"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -34,7 +34,7 @@ TRANSCRIPT is a file, a database or a folder; by default, the agents' own.`,
 	cmd.Flags().StringVar(&options.Skill, "skill", "", "only the skill with this `NAME`")
 	cmd.Flags().StringVar(&since, "since", "", "only uses within this `AGE`, such as 12h or 7d")
 	cmd.Flags().BoolVar(&each, "uses", false, "show each use, with every verdict and its receipt")
-	cmd.Flags().BoolVar(&check, "check", false, "exit with 1 if a step was skipped or out of order, or a rule broken")
+	cmd.Flags().BoolVar(&check, "check", false, "exit with 1 if a step was skipped or out of order, a rule broken, or no use found")
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {
 		if options.Paths = args; since != "" {
 			age, err := parseAge(since)
@@ -43,17 +43,14 @@ TRANSCRIPT is a file, a database or a folder; by default, the agents' own.`,
 			}
 			options.Since = time.Now().Add(-age)
 		}
-		skills, err := a.audit(cmd, options, each)
-		if err == nil && check && len(skills) > 0 && skills[0].Faulty > 0 {
-			return console.ExitFailed
-		}
-		return err
+		options.Skill = a.skillName(options.Skill)
+		return a.audit(cmd, options, each, check)
 	})
 	return cmd
 }
 
 // audit prints uses as they come, so that none need be held, and then their sum.
-func (a *app) audit(cmd *cobra.Command, options audit.Options, each bool) ([]*audit.Skill, error) {
+func (a *app) audit(cmd *cobra.Command, options audit.Options, each, check bool) error {
 	if !a.quiet {
 		options.Progress = func(done, total int) { a.err.Status(fmt.Sprintf("reading conversation %d of %d", done+1, total)) }
 	}
@@ -74,25 +71,37 @@ func (a *app) audit(cmd *cobra.Command, options audit.Options, each bool) ([]*au
 		return a.out.Err()
 	})
 	a.err.ClearStatus()
-	if err != nil {
-		return nil, err
+	if err != nil && before == opening {
+		return err
 	}
 	cwd, _ := runner.WorkingFolder() // without it, paths are shown whole
 	skills := summary.Ranked(cwd)
+	var failure *ir.Error
+	switch {
+	case err != nil:
+		failure = ir.AsError(err, ir.EInternal)
+	case check && len(skills) == 0 && totals.Compiled == 0:
+		failure = ir.Errorf(ir.EStepFailed, "there was no use of a skill to check").Hintf("check the transcripts' path, --skill and --since")
+	case check && len(skills) > 0 && skills[0].Faulty > 0:
+		failure = ir.Errorf(ir.EStepFailed, "%s went wrong in %s", skills[0].Name, counted(skills[0].Faulty, "use")).Hintf("--uses shows each verdict")
+	}
 	if a.json {
 		a.out.Printf(`%s],"skills":`, strings.TrimPrefix(before, ","))
 		err = a.out.JSON(skills)
 		a.out.Printf(`,"totals":`)
-		err = cmp.Or(err, a.out.JSON(totals))
+		if err = cmp.Or(err, a.out.JSON(totals)); failure != nil {
+			a.out.Printf(`,"error":`)
+			err = cmp.Or(err, a.out.JSON(failure))
+		}
 		a.out.Printf("}\n")
-		return skills, err
+	} else {
+		a.printAudit(totals, skills, options)
+		if failure != nil {
+			a.console().PrintFailure(failure)
+		}
 	}
-	for _, problem := range totals.Problems {
-		a.err.Printf("cannot read %s: %s\n", term.OneLine(tilde(problem.Path)), term.OneLine(problem.Why))
+	if err == nil && failure != nil {
+		return console.ExitFailed
 	}
-	printAuditTotals(a.out, totals, options, len(skills))
-	if len(skills) > 0 {
-		printAuditedSkills(a.out, skills)
-	}
-	return skills, nil
+	return err
 }

@@ -17,6 +17,16 @@ import (
 	"github.com/svm/svm/ir"
 )
 
+func (a *app) printAudit(totals *audit.Totals, skills []*audit.Skill, options audit.Options) {
+	for _, problem := range totals.Problems {
+		a.err.Printf("cannot read %s: %s\n", term.OneLine(tilde(problem.Path)), term.OneLine(problem.Why))
+	}
+	printAuditTotals(a.out, totals, options, len(skills))
+	if len(skills) > 0 {
+		printAuditedSkills(a.out, skills)
+	}
+}
+
 func printAuditTotals(p *term.Printer, t *audit.Totals, options audit.Options, skills int) {
 	all, agents := 0, []string{}
 	for _, agent := range slices.Sorted(maps.Keys(t.Transcripts)) {

@@ -37,7 +37,18 @@ written plans, and report success, compliance, tokens and cost for each.
 
 PATH is a skill, a task file, or a folder to search for tasks.yaml,
 evals/evals.json and SkillsBench tasks. With no tasks or no model, it gives an
-estimate. A benchmark that is cut short goes on when the command is repeated.`,
+estimate. A benchmark that is cut short goes on when the command is repeated.
+
+A tasks.yaml beside SKILL.md:
+
+  svm: 1
+  git: true
+  files: {VERSION: "1.2.3\n"}
+  tasks:
+    - name: bump
+      prompt: Cut a minor release.
+      checks:
+        - {name: version, run: 'test "$(cat VERSION)" = 1.3.0'}`,
 		Example: `  svm bench my-skill
   svm bench my-skill --model anthropic/NAME --repeats 5 --html report.html
   svm bench bench/suite --replay bench/recordings`,
@@ -66,12 +77,19 @@ estimate. A benchmark that is cut short goes on when the command is repeated.`,
 	flags.BoolVar(&f.list, "list", false, "only list the tasks")
 	flags.BoolVar(&f.check, "check", false, "only build each task's fixtures, and see that its checks fail with nothing done")
 	flags.Lookup("price").DefValue = ""
+	groupFlags(cmd,
+		flagGroup{"Trials", "repeats jobs timeout fresh keep trust pi judge"},
+		flagGroup{"Plans and recordings", "plans write-plans record replay"},
+		flagGroup{"Output", "html markdown price"})
 	cmd.MarkFlagsMutuallyExclusive("list", "check", "html")
 	cmd.MarkFlagsMutuallyExclusive("record", "replay")
 
 	cmd.RunE = a.do(func(cmd *cobra.Command, paths []string) (err error) {
 		if err := f.validate(); err != nil {
 			return err
+		}
+		for i, path := range paths {
+			paths[i] = a.locate(path)
 		}
 		if f.Tasks, err = task.Load(paths, f.only); err != nil {
 			return err
@@ -85,7 +103,7 @@ estimate. A benchmark that is cut short goes on when the command is repeated.`,
 		case f.list || f.check:
 			return a.listTasks(ctx, f.Tasks, f.check)
 		case len(f.Tasks) == 0 || len(f.models)+len(f.replays) == 0:
-			return a.estimate(paths, &f)
+			return a.estimate(a.locateAll(paths), &f)
 		}
 		return a.measure(ctx, &f)
 	})
@@ -106,7 +124,7 @@ func (f *benchFlags) validate() error {
 	case f.writePlans && (f.Plans == "" || f.models == nil):
 		return ir.Errorf(ir.EUsage, "--write-plans needs a model, and a folder for the plans").Hintf("add --model and --plans")
 	}
-	if info, err := os.Stat(f.Plans); f.Plans != "" && !f.writePlans && (err != nil || !info.IsDir()) {
+	if f.Plans != "" && !f.writePlans && !isFolder(f.Plans) {
 		return ir.Errorf(ir.EUsage, "--plans %s is not a folder", f.Plans).Hintf("check the path, or add --write-plans")
 	}
 	if _, err := os.Stat(filepath.Dir(f.html)); err != nil {
@@ -122,17 +140,18 @@ func (a *app) listTasks(ctx context.Context, tasks []*task.Task, check bool) err
 		Fault   string `json:"fault,omitempty"`
 	}
 	if len(tasks) == 0 {
-		return ir.Errorf(ir.EUsage, "no tasks were found").Hintf("write a tasks.yaml; docs/bench.md describes it")
+		return ir.Errorf(ir.EUsage, "no tasks were found").Hintf("write a tasks.yaml; svm bench --help shows one")
 	}
-	var failed error
+	var failure *ir.Error
 	rows := make([]row, len(tasks))
 	for i, t := range tasks {
 		rows[i] = row{ID: t.ID, Skipped: t.Skip}
 		if check && t.Skip == "" {
 			if err := bench.Vet(ctx, t); ctx.Err() != nil {
-				return ir.Errorf(ir.EInterrupted, "the check was interrupted")
+				return ir.Errorf(ir.EInterrupted, "the check was interrupted").Hintf("repeat the command")
 			} else if err != nil {
-				rows[i].Fault, failed = err.Error(), console.ExitFailed
+				rows[i].Fault = err.Error()
+				failure = cmp.Or(failure, ir.Errorf(ir.EStepFailed, "task %s: %v", t.ID, err).Hintf("correct the task"))
 			}
 		}
 		if remark := rows[i].Fault + t.Skip; !a.json && remark != "" {
@@ -141,15 +160,12 @@ func (a *app) listTasks(ctx context.Context, tasks []*task.Task, check bool) err
 			a.out.Printf("%s\n", t.ID)
 		}
 	}
-	if a.json {
-		return cmp.Or(a.out.JSON(map[string]any{"tasks": rows}), failed)
-	}
-	return failed
+	return a.conclude(map[string]any{"tasks": rows}, failure)
 }
 
 // estimate guesses at each skill that the paths or their tasks name.
 func (a *app) estimate(paths []string, f *benchFlags) error {
-	lack := "tasks: docs/bench.md describes them"
+	lack := "a tasks.yaml to the skill; svm bench --help shows one"
 	if len(f.Tasks) > 0 {
 		lack, paths = "--model or --replay", nil
 		for _, t := range f.Tasks {
@@ -158,7 +174,7 @@ func (a *app) estimate(paths []string, f *benchFlags) error {
 			}
 		}
 	}
-	if f.html != "" || len(paths) == 0 {
+	if f.html != "" || f.Arms != nil || len(paths) == 0 {
 		return ir.Errorf(ir.EUsage, "there is nothing to measure").Hintf("add %s", lack)
 	}
 	var estimates []*bench.Estimate

@@ -14,6 +14,7 @@ import (
 	"github.com/svm/svm/internal/bench/report"
 	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/model"
+	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
 )
@@ -80,23 +81,26 @@ func (a *app) measure(ctx context.Context, f *benchFlags) error {
 		return err
 	}
 	r := report.New(results, prices)
-	if err := a.printBench(r, f.markdown); err != nil {
-		return err
+	if !a.json {
+		a.printBench(r, f.markdown)
+	}
+	var failure *ir.Error
+	if i := slices.IndexFunc(results, func(r *bench.Result) bool { return r.Trouble != "" }); i >= 0 {
+		failure = ir.Errorf(ir.EStepFailed, "a trial of %s could not be measured: %s", results[i].Task, results[i].Trouble).Hintf("the same command tries it again")
+	} else if len(r.Models) == 0 {
+		failure = ir.Errorf(ir.EStepFailed, "no trial ran").Hintf("the results say why each was skipped")
 	}
 	if f.html != "" {
 		var page bytes.Buffer
-		if err := r.HTML(&page); err != nil {
-			return err
+		if err = r.HTML(&page); err == nil {
+			err = writeOutput(f.html, ".html", page.Bytes(), 0o666)
 		}
-		if err := os.WriteFile(f.html, page.Bytes(), 0o666); err != nil {
-			a.console().PrintFailure(console.FileError("write", f.html, err))
-			return console.ExitFailed
+		if err != nil { // the figures were costly, so they are still printed
+			failure = ir.AsError(err, ir.EInternal)
+			console.PrintError(a.err, failure, runner.Sources{})
 		}
 	}
-	if len(r.Models) == 0 || slices.ContainsFunc(results, func(r *bench.Result) bool { return r.Trouble != "" }) {
-		return console.ExitFailed
-	}
-	return nil
+	return a.conclude(r, failure)
 }
 
 func (a *app) noteTrial(r *bench.Result, done, total int) error {
@@ -116,12 +120,10 @@ func (a *app) noteTrial(r *bench.Result, done, total int) error {
 	return nil
 }
 
-func (a *app) printBench(r *report.Report, markdown bool) error {
-	if a.json {
-		return a.out.JSON(r)
-	} else if markdown {
+func (a *app) printBench(r *report.Report, markdown bool) {
+	if markdown {
 		a.out.Text(r.Markdown())
-		return nil
+		return
 	}
 	for _, m := range r.Models {
 		a.out.Printf("%s\n%s Brackets are 95%% confidence intervals.\n\n", term.Bold.Of(m.Name), m.Source())
@@ -144,5 +146,4 @@ func (a *app) printBench(r *report.Report, markdown bool) error {
 	for _, note := range r.Notes() {
 		a.out.Printf("%s\n", note)
 	}
-	return nil
 }

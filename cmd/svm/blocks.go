@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -100,8 +99,8 @@ func (a *app) showBlockCommand() *cobra.Command {
 			return err
 		}
 		if output != "" {
-			if err := os.WriteFile(output, wasm, 0o666); err != nil {
-				return console.FileError("write", output, err)
+			if err := writeOutput(output, ".wasm", wasm, 0o666); err != nil {
+				return err
 			}
 			a.note("wrote %s, %d bytes", output, len(wasm))
 		}
@@ -177,7 +176,7 @@ func (a *app) templatesCommand() *cobra.Command {
 	var ref runner.Ref
 	cmd := &cobra.Command{Use: "templates SKILL", Short: "Store and list the blocks that a skill's own commands, programs and texts give", Args: takes("SKILL")}
 	cmd.RunE = a.do(func(_ *cobra.Command, args []string) error {
-		ref.Path = args[0]
+		ref.Path = a.locate(args[0])
 		blocks, err := a.runner.KeepTemplates(ref)
 		switch {
 		case err != nil:

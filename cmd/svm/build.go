@@ -44,7 +44,8 @@ func (a *app) buildCommand() *cobra.Command {
 		Use:   "build SKILL...",
 		Short: "Compile skills to .wasm files",
 		Long: `Compile each skill to one file, NAME.wasm, that runs without its folder. Nothing
-from the skill is run, and no model is called. One bad skill does not stop the rest.
+from the skill is run, and no model is called. A SKILL may be a folder of skills,
+and one bad skill does not stop the rest.
 
 --caps leaves out of the file each import that those grants do not cover. It
 refuses a skill that could never finish under them, and warns of what only some
@@ -67,7 +68,7 @@ that need no shell become part of it.`,
 	_ = cmd.RegisterFlagCompletionFunc("target", cobra.FixedCompletions([]string{targetWasm, targetWorker}, cobra.ShellCompDirectiveNoFileComp))
 
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {
-		if ref.Plan != "" && len(args) > 1 {
+		if args = a.locateAll(args); ref.Plan != "" && len(args) > 1 {
 			return ir.Errorf(ir.EUsage, "--plan is for one skill, and %d are given", len(args)).Hintf("build them one at a time")
 		}
 		t, err := newTarget(targetName, caps(), cmd.Flags().Changed("caps"))

@@ -68,7 +68,7 @@ func (t target) writer(output string, skills int) (writer, error) {
 		place, err := placer(output, skills)
 		return func(name string, wasm []byte) (string, error) {
 			path := place(name)
-			return path, os.WriteFile(path, wasm, 0o666)
+			return path, writeOutput(path, ".wasm", wasm, 0o666)
 		}, err
 	}
 	if skills > 1 {

@@ -203,6 +203,7 @@ func (d *dialogue) move(ctx context.Context, q *vm.Request) (json.RawMessage, er
 		}
 		if i < 0 {
 			console.PrintTools(d.err, q.Tools)
+			d.err.Printf("%s\n", term.Yellow.Of("start with the name of a tool, or type done"))
 			continue
 		}
 		params, known := console.TypeOf(q.Tools[i].Schema), map[string]json.RawMessage{}
@@ -210,6 +211,8 @@ func (d *dialogue) move(ctx context.Context, q *vm.Request) (json.RawMessage, er
 			// If it does not fit, it is asked for like the others.
 			if value, err := term.ParseValue(params.Properties[0].Type, rest); err == nil {
 				known[params.Properties[0].Name] = value
+				// Whoever types a call on one line is asked only for what it lacks.
+				params.Properties = slices.DeleteFunc(params.Properties, func(f ir.Field) bool { return !slices.Contains(params.Required, f.Name) })
 			}
 		}
 		args, err := d.ask.Object(ctx, "", params, known)

@@ -43,7 +43,7 @@ confined, and runs can only read the result.`,
 	noPromptFlag(cmd)
 
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {
-		ref.Path = args[0]
+		ref.Path = a.locate(args[0])
 		skill, err := a.runner.Compile(ref)
 		if err != nil {
 			return err

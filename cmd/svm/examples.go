@@ -2,10 +2,12 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/examples"
+	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
 )
 
@@ -27,6 +29,7 @@ func (a *app) examplesCommand() *cobra.Command {
 				return a.out.JSON(map[string]string{"folder": folder})
 			}
 			a.out.Text(folder)
+			a.note("next: svm inspect %s", runner.Quote(filepath.Join(folder, "line-count")))
 			return nil
 		}),
 	}

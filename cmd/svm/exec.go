@@ -42,6 +42,10 @@ run stops as waiting, and prints its request and the command that answers it.`,
 	useEngine := a.engineFlag(cmd)
 	noPromptFlag(cmd)
 	completeFromSkill(cmd, &ref)
+	groupFlags(cmd,
+		flagGroup{"Answering", "model answer approve unattended no-prompt"},
+		flagGroup{"Building", "plan with no-cache engine"},
+		flagGroup{"Permissions and limits", "remember unconfined agent conversation fuel memory"})
 
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {
 		if err := useEngine(); err != nil {
@@ -50,7 +54,7 @@ run stops as waiting, and prints its request and the command that answers it.`,
 		if remember && !flags.Changed("caps") {
 			return ir.Errorf(ir.EUsage, "--remember has no grants to keep").Hintf("add --caps")
 		}
-		start.Caps = caps()
+		start.Caps, args[0] = caps(), a.locate(args[0])
 		skill, err := readFlags(args, a.runner.Load)
 		if err != nil {
 			return err

@@ -47,5 +47,5 @@ func parseAge(text string) (time.Duration, error) {
 }
 
 func noPromptFlag(cmd *cobra.Command) {
-	cmd.Flags().Bool("no-prompt", false, "stop as waiting or blocked even in a terminal")
+	cmd.Flags().Bool("no-prompt", false, "ask nothing, even in a terminal")
 }

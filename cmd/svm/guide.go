@@ -19,7 +19,7 @@ func (a *app) guideCommand() *cobra.Command {
 		Args:              takes("SKILL", "[SECTION]"),
 		ValidArgsFunction: completeTopics,
 		RunE: a.do(func(_ *cobra.Command, args []string) error {
-			skill, err := a.runner.Compile(runner.Ref{Path: args[0]})
+			skill, err := a.runner.Compile(runner.Ref{Path: a.locate(args[0])})
 			if err != nil {
 				return err
 			}

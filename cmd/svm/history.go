@@ -15,6 +15,7 @@ func (a *app) runsCommand() *cobra.Command {
 		Example: "  svm runs --unfinished\n  svm runs --skill release-notes --json",
 		Args:    takes(),
 		RunE: a.do(func(cmd *cobra.Command, _ []string) error {
+			filter.Skill = a.skillName(filter.Skill)
 			return a.console().ListRuns(cmd, filter, true, a.runner.Runs)
 		}),
 	}

@@ -25,7 +25,7 @@ func (a *app) inspectCommand() *cobra.Command {
 		Example: "  svm inspect examples/release-notes\n  svm inspect release-notes.wasm --json",
 		Args:    takes("SKILL"),
 		RunE: a.do(func(_ *cobra.Command, args []string) error {
-			ref.Path = args[0]
+			ref.Path = a.locate(args[0])
 			skill, err := a.runner.Compile(ref)
 			if err != nil {
 				return err
@@ -58,7 +58,7 @@ func (a *app) inspectCommand() *cobra.Command {
 	}
 	console.SkillFlags(cmd, &ref)
 	cmd.Flags().BoolVar(&listing, "bytecode", false, "list the bytecode instead")
-	cmd.Flags().StringVar(&folder, "blocks", "", "also write each operator to this `folder`, as a module named by its hash")
+	cmd.Flags().StringVar(&folder, "blocks", "", "also write each operator to this `FOLDER`, as a module named by its hash")
 	return cmd
 }
 

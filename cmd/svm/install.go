@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -75,7 +76,9 @@ func (a *app) planned(cmd *cobra.Command, propose func(*runner.Runner, install.O
 		}
 		if !a.json {
 			printDecisions(a.out, plan, len(args) > 0 || dryRun)
-			printChanges(a.out, plan, dryRun)
+			if printChanges(a.out, plan, dryRun); !dryRun && !plan.Empty() {
+				a.note("--dry-run shows each line of these changes")
+			}
 		}
 		applied := false
 		if !plan.Empty() && !dryRun {
@@ -118,6 +121,9 @@ func (a *app) printInstalled(plan *install.Plan, applied bool, err error) error 
 		a.out.Printf("%s restart the agents for this to take effect\n", term.Green.Of("done:"))
 	case plan.Empty() && len(failures) == 0:
 		a.out.Printf("There is nothing to change.\n")
+		if plan.Model == runner.Caller && slices.ContainsFunc(plan.Skills, func(d *install.Decision) bool { return d.Action == install.Leave && d.Estimate != nil }) {
+			a.note("More skills qualify once one has a written plan, or svm a model of its own:\n  svm plan SKILL --model caller --save\n  model: PROVIDER/NAME, in %s", tilde(filepath.Join(a.runner.Store.Dir(), "settings.yaml")))
+		}
 	}
 	for _, failure := range failures {
 		if !a.json {

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/internal/console"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/lint"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
@@ -26,9 +28,12 @@ The exit code is 1 if there is an error or, with --strict, a warning.`,
 	}
 	cmd.Flags().BoolVar(&sarif, "sarif", false, "print a SARIF log, for code scanning")
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings too")
-	cmd.RunE = a.do(func(_ *cobra.Command, args []string) (err error) {
+	cmd.RunE = a.do(func(_ *cobra.Command, args []string) error {
 		found := []ir.Diagnostic{}
-		for _, path := range args {
+		for _, path := range a.locateAll(args) {
+			if _, err := os.Stat(path); err != nil {
+				return disk.Explain(ir.ESkill, "read", path, err)
+			}
 			found = append(found, a.runner.Lint(path)...)
 		}
 		var failure *ir.Error
@@ -39,12 +44,11 @@ The exit code is 1 if there is an error or, with --strict, a warning.`,
 		}
 		switch {
 		case sarif:
-			err = a.out.JSON(lint.SARIF(found, buildVersion()))
+			if err := a.out.JSON(lint.SARIF(found, buildVersion())); err != nil || failure == nil {
+				return err
+			}
+			return console.ExitFailed
 		case a.json:
-			err = a.out.JSON(struct {
-				Diagnostics []ir.Diagnostic `json:"diagnostics"`
-				Error       *ir.Error       `json:"error,omitempty"`
-			}{found, failure})
 		case len(found) == 0:
 			a.note("Nothing to report.")
 		default:
@@ -52,10 +56,7 @@ The exit code is 1 if there is an error or, with --strict, a warning.`,
 				console.PrintDiagnostic(a.out, d, runner.Sources{})
 			}
 		}
-		if err == nil && failure != nil {
-			return console.ExitFailed
-		}
-		return err
+		return a.conclude(map[string]any{"diagnostics": found}, failure)
 	})
 	return cmd
 }

@@ -24,22 +24,6 @@ func (a *app) listCommand() *cobra.Command {
 	}
 }
 
-// openLibrary reads the skills in the given folders or, with none, in the agents'.
-func (a *app) openLibrary(folders []string) (*library.Library, error) {
-	roots, err := library.Named(folders)
-	if err != nil {
-		return nil, err
-	}
-	if len(roots) == 0 {
-		cwd, err := runner.WorkingFolder()
-		if err != nil {
-			return nil, err
-		}
-		roots = library.AgentRoots(cwd)
-	}
-	return library.Open(roots, a.runner.Store.CacheDir()), nil
-}
-
 func (a *app) printSkills(skills []*library.Skill, none string) error {
 	if a.json {
 		return a.out.JSON(map[string]any{"skills": append([]*library.Skill{}, skills...)})

@@ -30,6 +30,7 @@ type app struct {
 	out, err *term.Printer // results, and all else
 	json     bool
 	quiet    bool
+	text     strings.Builder // with --json, what cobra prints: help and completion scripts
 	runner   *runner.Runner
 	answered bool // the command line answers a request
 	started  bool // the command line was understood
@@ -45,18 +46,14 @@ func run(args []string) (code int) {
 	}()
 	root := a.rootCommand()
 	root.SetArgs(args)
-	var text strings.Builder // cobra's own output: help and completion scripts
-	if a.json {
-		root.SetOut(&text)
-	}
 	cmd, err := root.ExecuteC()
 	if a.runner != nil {
 		a.runner.Store.Leave()
 	}
-	if err == nil && text.Len() > 0 {
-		err = a.out.JSON(map[string]string{"text": text.String()})
+	if err == nil && a.text.Len() > 0 {
+		err = a.out.JSON(map[string]string{"text": a.text.String()})
 	}
-	if cause := a.out.Err(); cause != nil {
+	if cause := a.out.Err(); cause != nil && !errors.Is(cause, syscall.EPIPE) { // a reader may stop when it has enough
 		a.err.Printf("svm: cannot write the result: %s\n", cause)
 		return int(console.ExitFailed)
 	}
@@ -79,24 +76,8 @@ func mentionsJSON(args []string) bool {
 	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
 }
 
-// usageError words what cobra and pflag found wrong.
-func usageError(cmd *cobra.Command, err error) *ir.Error {
-	e := ir.AsError(err, ir.EUsage)
-	message, suggestions, _ := strings.Cut(e.Message, "\n\nDid you mean this?")
-	e.Message = message
-	switch {
-	case e.Hint != "":
-	case suggestions != "":
-		e.Hint = "did you mean " + strings.Join(strings.Fields(suggestions), " or ") + "?"
-	case cmd.Name() == "resume" && slices.Contains([]string{"--caps", "--deny", "--retry", "--skip", "--unconfined"}, strings.TrimPrefix(message, "unknown flag: ")):
-		e.Hint = "that is for a person to decide, with svm approve"
-	default:
-		e.Hint = "see " + cmd.CommandPath() + " --help"
-	}
-	return e
-}
-
 func (a *app) rootCommand() *cobra.Command {
+	const thisMachine = "This machine:"
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "svm",
@@ -104,14 +85,19 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `svm compiles an agent skill into a program. Code does the mechanical steps, a
 model or a person fills the rest, and nothing is allowed that you did not grant.
 
-SKILL is a folder, a SKILL.md or a .wasm file. SVM_HOME moves the store.
+SKILL is a folder, a SKILL.md, a .wasm file or a name from svm list.
+SVM_HOME moves the store.
 Exit codes: 0 done or guidance, 1 failed, 2 bad usage or input, 3 blocked, 4 waiting.`,
-		Example: `  svm inspect examples/line-count
+		Example: `  svm examples
+  svm inspect examples/line-count
   svm exec examples/line-count --caps=fs:.:ro,fs:./tmp --input files='["README.md"]'
   svm build examples/line-count`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+	}
+	if a.json {
+		root.SetOut(&a.text)
 	}
 	root.PersistentFlags().Bool("json", false, "print one JSON value on stdout")
 	root.PersistentFlags().BoolVarP(&a.quiet, "quiet", "q", false, "show no progress")
@@ -125,14 +111,15 @@ Exit codes: 0 done or guidance, 1 failed, 2 bad usage or input, 3 blocked, 4 wai
 		{"History:", []*cobra.Command{a.runsCommand(), a.traceCommand(), a.replayCommand()}},
 		{"Evidence:", []*cobra.Command{a.auditCommand(), a.testCommand(), a.verifyCommand(), a.exportCommand(), a.coverCommand(), a.graphCommand(), a.reportCommand()}},
 		{"Learning:", []*cobra.Command{a.blocksCommand(), a.optimizeCommand()}},
-		{"This machine:", []*cobra.Command{a.doctorCommand(), a.profileCommand(), a.envCommand(), a.grantsCommand(), a.policyCommand(), a.gcCommand(), a.versionCommand()}},
+		{thisMachine, []*cobra.Command{a.doctorCommand(), a.profileCommand(), a.envCommand(), a.grantsCommand(), a.policyCommand(), a.gcCommand(), a.versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
+			cmd.GroupID, cmd.SuggestFor = group.title, guesses[cmd.Name()]
 			root.AddCommand(cmd)
 		}
 	}
+	addHelpCommands(root, thisMachine)
 	return root
 }
 
@@ -149,28 +136,11 @@ func (a *app) do(body func(cmd *cobra.Command, args []string) error) func(*cobra
 	}
 }
 
-// takes checks a command's arguments against their names. One in brackets is
-// optional, and one that ends in dots may be repeated.
-func takes(names ...string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		var e *ir.Error
-		switch {
-		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
-			e = ir.Errorf(ir.EUsage, "%s is missing", strings.TrimSuffix(names[len(args)], "..."))
-		case len(args) > len(names) && (len(names) == 0 || !strings.HasSuffix(names[len(names)-1], "...")):
-			e = ir.Errorf(ir.EUsage, "unexpected argument %q", args[len(names)])
-		case slices.Contains(args, ""):
-			e = ir.Errorf(ir.EUsage, "an argument is empty")
-		default:
-			return nil
-		}
-		return e.Hintf("usage: %s", cmd.UseLine())
-	}
-}
-
 // interruptible returns a context that ends at the first Ctrl-C, so that the run
-// is left ready to go on. A second one ends the process at once.
+// is left ready to go on. A second one ends the process at once. A closed pipe does
+// not, since it would cut a step short for the sake of a line of progress.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // children would inherit an Ignore
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop

@@ -39,7 +39,7 @@ proposed repair. Nothing from the skill is run.`,
 		}
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
-		ref.Path, to.write = args[0], to.write || to.output != ""
+		ref.Path, to.write = a.locate(args[0]), to.write || to.output != ""
 		revision, err := a.runner.Optimize(ctx, ref, o)
 		if err != nil {
 			return err

@@ -50,6 +50,7 @@ else from the store, where --save puts it; with none, it derives this one.`,
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) (err error) {
 		text, hasPlan := lower.Schema(), false
 		if !schema {
+			args[0] = a.locate(args[0])
 			if text, hasPlan, err = a.runner.Derive(args[0]); err != nil {
 				return err
 			}

@@ -29,7 +29,7 @@ they decide about each grant: those of --caps, or else those that the skill asks
 	explain.RunE = a.do(func(_ *cobra.Command, args []string) error {
 		caps := given()
 		if len(args) > 0 {
-			ref.Path = args[0]
+			ref.Path = a.locate(args[0])
 			skill, err := a.runner.Compile(ref)
 			if err != nil {
 				return err

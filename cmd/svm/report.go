@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/evidence/gather"
 	"github.com/svm/svm/internal/evidence/otlp"
 	"github.com/svm/svm/internal/evidence/page"
@@ -52,8 +51,8 @@ used, and cost over time. The page holds prompts and outputs, and needs no netwo
 		if err := p.Write(cmd.Context(), &html); err != nil {
 			return err
 		}
-		if err := os.WriteFile(output, html.Bytes(), 0o600); err != nil {
-			return console.FileError("write", output, err)
+		if err := writeOutput(output, ".html", html.Bytes(), 0o600); err != nil {
+			return err
 		}
 		if a.json {
 			return a.out.JSON(map[string]any{"file": output, "skills": p.Skills()})
@@ -91,8 +90,8 @@ func (a *app) exportTraces(cmd *cobra.Command, f *evidenceFlags, args []string, 
 		return noAttempts(args)
 	}
 	if !remote {
-		if err := os.WriteFile(to, lines.Bytes(), 0o600); err != nil {
-			return console.FileError("write", to, err)
+		if err := writeOutput(to, ".jsonl", lines.Bytes(), 0o600); err != nil {
+			return err
 		}
 	}
 	if a.json {

@@ -16,7 +16,7 @@ func (a *app) searchCommand() *cobra.Command {
 		Args:    takes("WORDS..."),
 	}
 	folders := cmd.Flags().StringArray("in", nil, "search this `FOLDER` in place of the agents'; may be repeated")
-	limit := cmd.Flags().Int("limit", 5, "show up to `N` skills")
+	limit := cmd.Flags().IntP("limit", "n", 5, "show up to `N` skills")
 	cmd.RunE = a.do(func(_ *cobra.Command, args []string) error {
 		if *limit < 1 {
 			return ir.Errorf(ir.EUsage, "--limit must be at least 1").Hintf("svm list shows every skill")

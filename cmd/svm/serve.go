@@ -45,6 +45,7 @@ their program. No tool widens them or approves anything.`,
 	flags.StringVar(&web.CertFile, "tls-cert", "", "serve HTTPS with the certificate in this PEM `FILE`")
 	flags.StringVar(&web.KeyFile, "tls-key", "", "the PEM `FILE` of the certificate's key")
 	flags.BoolVar(&web.Insecure, "insecure-http", false, "listen beyond loopback without TLS")
+	groupFlags(cmd, flagGroup{"HTTP", "http host tls-cert tls-key insecure-http"})
 
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) (err error) {
 		overHTTP := flags.Changed("http")
@@ -61,6 +62,9 @@ their program. No tool widens them or approves anything.`,
 		}
 		switch {
 		case !config.Exact:
+			for i, arg := range args {
+				args[i] = a.locate(arg)
+			}
 			config.Roots, err = library.Named(args)
 		case len(args) > 0 || config.Agent == "":
 			err = ir.Errorf(ir.EUsage, "--installed takes --agent, and no SKILL").Hintf("svm install writes this command into the agent's settings")
@@ -109,7 +113,7 @@ func existingFolder(path string) (string, error) {
 	if err != nil {
 		return "", console.FileError("find", path, err)
 	}
-	if info, err := os.Stat(abs); err != nil || !info.IsDir() {
+	if !isFolder(abs) {
 		return "", ir.Errorf(ir.EUsage, "%s is not a folder", abs).Hintf("check the path")
 	}
 	return abs, nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -56,6 +57,7 @@ outcome, error, output, file and grader.`,
 	flags.StringVar(&o.Lower, "lower", "", "accept a lower floor or changed graders for this `REASON`; asks at a terminal")
 	flags.StringSliceVar(&o.Trust, "trust", nil, "the floor's record must hold the entry with this `HASH`")
 	flags.StringVar(&junit, "junit", "", "also write JUnit XML to this `FILE`")
+	groupFlags(cmd, flagGroup{"Models", "model record judge"}, flagGroup{"The floor", "pin lower trust"})
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
@@ -70,7 +72,7 @@ outcome, error, output, file and grader.`,
 		if err != nil {
 			return err
 		}
-		o.Skill.Path, o.Caps = args[0], grants.Strings()
+		o.Skill.Path, o.Caps = a.locate(args[0]), grants.Strings()
 		o.Confirm = func(lost []*ir.Error) bool {
 			for _, e := range lost {
 				a.err.Printf("%s\n", term.OneLine(e.Message))
@@ -130,19 +132,20 @@ It exits with 1 if anything fails or cannot be known.`,
 
 func (a *app) finishTests(r *skilltest.Report, junit string) error {
 	if junit != "" {
-		if err := os.WriteFile(junit, r.JUnit(), 0o644); err != nil {
-			return ir.Errorf(ir.EUsage, "cannot write the JUnit report: %v", err).Hintf("name a file in a folder that exists")
+		if err := writeOutput(junit, ".xml", r.JUnit(), 0o666); err != nil {
+			return err
 		}
 	}
 	if !a.json {
 		a.printTestTotals(r)
-	} else if err := a.out.JSON(r); err != nil {
-		return err
 	}
-	if r.Verdict != assertion.Pass {
-		return console.ExitFailed
+	var failure *ir.Error
+	if len(r.Problems) > 0 {
+		failure = r.Problems[0]
+	} else if r.Verdict != assertion.Pass {
+		failure = ir.Errorf(ir.EStepFailed, "%s", r.Totals()).Hintf("each of the results says why")
 	}
-	return nil
+	return a.conclude(r, failure)
 }
 
 func (a *app) printTestTotals(r *skilltest.Report) {
@@ -165,7 +168,7 @@ func testVerdict(verdict string) term.Styled {
 func printTestResult(p *term.Printer, r skilltest.Result) {
 	p.Printf("%s %s\n", testVerdict(r.Verdict), term.OneLine(r.Name))
 	if r.Seal != nil {
-		p.Printf("  run %s is %s, and replays\n", term.OneLine(r.Run), console.OutcomeText(r.Outcome))
+		p.Printf("  run %s is %s, and replays\n", term.OneLine(r.Run), console.OutcomeText(cmp.Or(r.Outcome, "unfinished")))
 		printSeal(p, r.Seal)
 	}
 	if r.Error != nil {

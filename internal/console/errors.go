@@ -13,7 +13,7 @@ import (
 
 // Fail reports an error that left no run to report on.
 func (c Console) Fail(err error) ExitCode {
-	e := ir.AsError(err, ir.EInternal)
+	e := c.withHint(ir.AsError(err, ir.EInternal), "")
 	if !c.JSON {
 		c.PrintFailure(err)
 		return ExitFor(e)
@@ -27,6 +27,27 @@ func (c Console) Fail(err error) ExitCode {
 	}
 	_ = c.Out.JSON(reply) // holds nothing that can fail to marshal
 	return ExitFor(e)
+}
+
+// withHint gives an error that names no next step the usual one for its code, or for its run if it has one.
+func (c Console) withHint(e *ir.Error, run string) *ir.Error {
+	if e == nil || e.Hint != "" {
+		return e
+	}
+	hinted := *e
+	switch {
+	case e.Code == ir.EInternal:
+		return hinted.Hintf("please report it, with the command and what svm version prints")
+	case run != "":
+		return hinted.Hintf("%s trace %s shows what it did", c.Command, run)
+	case e.Code == ir.EStore:
+		return hinted.Hintf("svm doctor checks the store")
+	case e.Code == ir.EInterrupted || e.Code == ir.EModel:
+		return hinted.Hintf("repeat the command")
+	case e.File != "":
+		return hinted.Hintf("correct that, and repeat the command")
+	}
+	return hinted.Hintf("see %s --help", c.Command)
 }
 
 // ExitFor returns the exit code that goes with an error.
@@ -59,7 +80,7 @@ func (c Console) PrintFailure(err error) {
 	}
 	switch {
 	case count == 0:
-		PrintError(c.Err, ir.AsError(err, ir.EInternal), build.Sources)
+		PrintError(c.Err, c.withHint(ir.AsError(err, ir.EInternal), ""), build.Sources)
 	case count > most:
 		c.Err.Printf("and %d more errors\n", count-most)
 	}

@@ -42,7 +42,7 @@ func ExecArgs(skill cobra.PositionalArgs) cobra.PositionalArgs {
 		}
 		if len(args) > 1 {
 			return ir.Errorf(ir.EUsage, "unexpected argument %q", args[1]).
-				Hintf("the skill's own arguments go after --, and a task after --task")
+				Hintf("the skill's own arguments go after --, a task after --task, and a path with spaces in quotes")
 		}
 		return skill(cmd, args)
 	}
@@ -74,6 +74,9 @@ func ExecFlags(cmd *cobra.Command, ref *runner.Ref, start *runner.Start) func(ar
 		const mostMemory = 2048
 		if *memory > mostMemory {
 			return nil, ir.Errorf(ir.EUsage, "--memory is in MiB, and can be at most %d", mostMemory).Hintf("the default is %d", vm.DefaultMemory>>20)
+		}
+		if flags.Changed("fuel") && start.Fuel == 0 || flags.Changed("memory") && *memory == 0 {
+			return nil, ir.Errorf(ir.EUsage, "--fuel and --memory must be above 0").Hintf("leave the flag out for its default")
 		}
 		if flags.Changed("run") && start.Run == "" {
 			return nil, ir.Errorf(ir.EUsage, "--run is empty").Hintf("give the run a name, or leave out --run")

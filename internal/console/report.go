@@ -17,7 +17,11 @@ func (c Console) Finish(r *runner.Report, seen bool) error {
 	c.Err.ClearStatus()
 	var err error
 	if c.JSON {
-		err = c.Out.JSON(r)
+		hinted := *r
+		if r.Outcome == vm.Failed { // the others have a next command
+			hinted.Error = c.withHint(r.Error, r.Run)
+		}
+		err = c.Out.JSON(&hinted)
 	} else {
 		err = c.printReport(r, seen)
 	}

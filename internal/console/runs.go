@@ -1,11 +1,14 @@
 package console
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/internal/term"
+	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
 
@@ -33,7 +36,18 @@ func (c Console) ListRuns(cmd *cobra.Command, filter store.Filter, folders bool,
 	if c.JSON && !cmd.Flags().Changed("limit") {
 		filter.Limit = 0
 	}
+	if filter.Limit < 0 {
+		return ir.Errorf(ir.EUsage, "--limit is below 0").Hintf("--limit 0 lists all")
+	}
+	shown := filter.Limit
+	if shown > 0 {
+		filter.Limit++ // to learn whether there are more
+	}
 	runs, err := list(filter)
+	more := shown > 0 && len(runs) > shown
+	if more {
+		runs = runs[:shown]
+	}
 	switch {
 	case err != nil:
 		return err
@@ -52,16 +66,27 @@ func (c Console) ListRuns(cmd *cobra.Command, filter store.Filter, folders bool,
 		if folders {
 			row = append(row, run.Cwd)
 		}
-		var why string
-		if run.Request != nil {
-			why = run.Request.Kind + " at " + run.Request.Step
-		} else if run.Error != nil {
-			why = run.Error.Code
-		}
-		rows = append(rows, append(row, why))
+		rows = append(rows, append(row, remarks(run)))
 	}
-	if c.Out.Table("", rows); len(runs) == filter.Limit {
-		c.Note("--limit 0 lists any older ones too")
+	if c.Out.Table("", rows); more {
+		c.Note("--limit 0 lists the older ones too")
 	}
 	return nil
+}
+
+// remarks says what a run waits for or stopped at, and whether its changes stand.
+func remarks(run runner.Summary) string {
+	var parts []string
+	if run.Request != nil {
+		parts = append(parts, run.Request.Kind+" at "+run.Request.Step)
+	} else if run.Error != nil {
+		parts = append(parts, run.Error.Code)
+	}
+	if run.DryRun {
+		parts = append(parts, "dry run")
+	}
+	if run.RolledBack {
+		parts = append(parts, "rolled back")
+	}
+	return strings.Join(parts, ", ")
 }

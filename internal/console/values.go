@@ -48,24 +48,27 @@ func ParseInputs(flags []string, entry *ir.EntryInfo) (map[string]json.RawMessag
 		}
 		if inputs[name], err = term.ParseValue(t, text); err != nil {
 			return nil, ir.Errorf(ir.EInput, "input %s: %v", name, err).At(pos).
-				Hintf("write it like --input %s=%s", runner.Quote(name), runner.Quote(sample(t)))
+				Hintf("write it like --input %s=%s", runner.Quote(name), runner.Quote(sample(t, text)))
 		}
 	}
 	return inputs, nil
 }
 
-// sample returns a value of the right kind for t.
-func sample(t *ir.Type) string {
+// sample returns a value of the right kind for t. A plain word that was typed for a list of strings becomes its item.
+func sample(t *ir.Type, typed string) string {
 	switch {
 	case t == nil:
+	case t.Is("array") && t.Items.Is("string") && typed != "" && len(typed) < 200 && !strings.ContainsAny(typed, "[]{}\"',\n"):
+		list, _ := json.Marshal([]string{typed}) // strings always marshal
+		return string(list)
 	case len(t.Enum) > 0:
 		return string(t.Enum[0])
 	case len(t.AnyOf) > 0:
-		return sample(t.AnyOf[0])
+		return sample(t.AnyOf[0], typed)
 	case t.Is("array"):
-		return "[" + sample(t.Items) + "]"
+		return "[" + sample(t.Items, "") + "]"
 	case t.Is("object") && len(t.Properties) > 0:
-		return fmt.Sprintf("{%q:%s}", t.Properties[0].Name, sample(t.Properties[0].Type))
+		return fmt.Sprintf("{%q:%s}", t.Properties[0].Name, sample(t.Properties[0].Type, ""))
 	case t.Is("object"):
 		return `{"key":"text"}`
 	case t.Is("boolean"):
@@ -108,6 +111,9 @@ func ParseAnswer(text string) (json.RawMessage, error) {
 	}
 	if err := term.CheckJSON([]byte(text)); err != nil {
 		e := ir.Errorf(ir.EUsage, "the answer is %v", err).At(pos)
+		if _, value, named := strings.Cut(text, "="); named && json.Valid([]byte(value)) {
+			return nil, e.Hintf("leave out the step's name: %s", runner.Quote(term.Clip(value, 200)))
+		}
 		if text = strings.TrimSpace(text); text == "" || len(text) > 200 || strings.ContainsAny(text[:1], `[{"`) {
 			return nil, e.Hintf("nothing was changed; correct it and send it again")
 		}

@@ -67,7 +67,7 @@ func (r *Runner) abort(ctx context.Context, run *store.Run, skill *Skill) (*Repo
 	why := ir.Errorf(ir.ECancelled, "run %s was cancelled", run.ID).
 		Hintf("what it had done stays done; svm trace %s shows it", run.ID)
 	if run.RolledBack {
-		why = ir.Errorf(ir.ECancelled, "run %s was rolled back, and cannot go on", run.ID).Hintf("start a new run")
+		why = rolledBack(run)
 	}
 	journal := r.Store.Journal(run)
 	result := &vm.Result{Outcome: vm.Failed, Error: why, Usage: run.Usage}
@@ -93,4 +93,8 @@ func (r *Runner) abort(ctx context.Context, run *store.Run, skill *Skill) (*Repo
 		return nil, err
 	}
 	return report(run, skill, result), nil
+}
+
+func rolledBack(run *store.Run) *ir.Error {
+	return ir.Errorf(ir.ECancelled, "run %s was rolled back, and cannot go on", run.ID).Hintf("start a new run")
 }

@@ -102,6 +102,9 @@ func (r *Runner) Replay(ctx context.Context, id string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if run.Outcome == store.Running && r.Store.Held(id) { // its open calls would pass for uncertain ones
+		return busy(run, ir.Errorf(ir.ERunBusy, "another process is running %s", id).Hintf("wait for it to stop; svm trace %s shows it so far", id))
+	}
 	skill, err := r.skillOf(run)
 	if err != nil {
 		return nil, err

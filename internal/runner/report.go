@@ -41,6 +41,13 @@ func report(run *store.Run, skill *Skill, result *vm.Result) *Report {
 		if len(q.Schema) == 0 {
 			q.Schema = json.RawMessage("{}")
 		}
+		if q.Kind == vm.KindConfirm && !TakesValue(q) && run.Input.Answers[q.Step] != nil && r.Error == nil {
+			r.Error = ir.Errorf(ir.EUsage, "step %s takes an approval, so its --answer was not used", q.Step).
+				Hintf("a person gives that in advance with --approve %s", Quote(q.Step))
+		}
+	}
+	if run.RolledBack && r.Error != nil && r.Error.Code == ir.ECancelled {
+		r.Error = rolledBack(run)
 	}
 	r.Next = nextCommand(r)
 	return r

@@ -44,10 +44,15 @@ func Open(home string) (*Runner, error) {
 // find returns the run with this ID.
 func (r *Runner) find(id string) (*store.Run, error) {
 	run, err := r.Store.Run(id)
-	if err == nil && run == nil {
-		err = ir.Errorf(ir.EUsage, "there is no run %q in %s", id, r.Store.Dir()).Hintf("svm runs lists them")
+	if err != nil || run != nil {
+		return run, err
 	}
-	return run, err
+	// The start of an ID is only suggested, since a script's name for a run that is gone may begin another's.
+	missing := ir.Errorf(ir.EUsage, "there is no run %q in %s", id, r.Store.Dir()).Hintf("svm runs lists them")
+	if near, _ := r.Store.Runs(store.Filter{Prefix: id, Limit: 1}); len(near) > 0 {
+		missing.Hint = "did you mean " + near[0].ID + "?"
+	}
+	return nil, missing
 }
 
 // checkID admits the names that need no quoting in a command.

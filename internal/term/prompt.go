@@ -55,6 +55,7 @@ func (p *Prompter) Choose(ctx context.Context, question string, options ...strin
 		if i := slices.IndexFunc(options, func(o string) bool { return line == o || line == o[:1] }); i >= 0 {
 			return options[i], nil
 		}
+		p.out.Printf("%s\n", Yellow.Of("type one of "+strings.Join(options, ", ")))
 	}
 }
 
@@ -138,6 +139,7 @@ func (p *Prompter) scalar(ctx context.Context, label string, t *ir.Type, optiona
 			if value := pick(t.Enum, strings.TrimSpace(text)); value != nil {
 				return value, nil
 			}
+			p.out.Printf("%s\n", Yellow.Of("type one of the choices, or its number"))
 			continue
 		}
 		value, err := ParseValue(t, text)
