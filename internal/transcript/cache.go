@@ -12,14 +12,17 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/svm/svm/internal/evidence"
 )
 
 // A cache file holds the events of one conversation as a gob stream, then its
 // mark as JSON, then 32 bits each for the mark's length and a checksum of all
-// before it. It is replaced whole, so audits may run at once.
+// before it. It is replaced whole, so audits may run at once. Receipts leave out
+// the name of the conversation's own file.
 //
 // cacheVersion changes with that form, and whenever a reader would give other events.
-const cacheVersion = 1
+const cacheVersion = 2
 
 // A mark says how far a source has been read.
 type mark struct {
@@ -83,13 +86,14 @@ func (c *cached) check() bool {
 		json.NewDecoder(io.NewSectionReader(c.file, end-size, size)).Decode(&c.mark) == nil
 }
 
-func (c *cached) replay(emit func(*Event)) error {
+func (c *cached) replay(file string, emit func(*Event)) error {
 	if _, err := c.file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
 	events := gob.NewDecoder(bufio.NewReaderSize(c.file, 64<<10))
+	var e Event
 	for range c.Events {
-		var e Event
+		e = Event{At: evidence.Receipt{File: file}}
 		if err := events.Decode(&e); err != nil {
 			return err
 		}
@@ -119,9 +123,12 @@ func newCacheWriter(path string) *cacheWriter {
 	return w
 }
 
-func (w *cacheWriter) add(e *Event) {
+func (w *cacheWriter) add(file string, e Event) {
+	if e.At.File == file {
+		e.At.File = ""
+	}
 	if w.count++; w.err == nil {
-		w.err = w.events.Encode(e)
+		w.err = w.events.Encode(&e)
 	}
 }
 

@@ -73,7 +73,7 @@ func readClaude(s *sink, record gjson.Result) {
 		claudeReply(s, message, content, injected)
 	case content.IsArray():
 		var texts []string
-		for _, part := range content.Array() {
+		for _, part := range s.items(content) {
 			switch part.Get("type").Str {
 			case "tool_result":
 				claudeResult(s, part, outcome, denied)
@@ -142,7 +142,7 @@ func readParts(s *sink, content gjson.Result, call Event) (said string, called b
 	if !content.IsArray() {
 		return content.Str, false
 	}
-	for _, part := range content.Array() {
+	for _, part := range s.items(content) {
 		switch kind := part.Get("type").Str; kind {
 		case "text":
 			said = part.Get("text").Str

@@ -73,7 +73,7 @@ func readCursorChat(ctx context.Context, db *sql.DB, id string, s *sink) error {
 	}
 	s.time = timeOf(chat.Get("createdAt"))
 	s.add(Event{Kind: Setting, ID: id, Dir: chat.Get("workspaceIdentifier.uri.fsPath").Str, Model: chat.Get("modelConfig.modelName").Str})
-	for _, bubble := range chat.Get("conversation").Array() { // older chats hold their messages
+	for _, bubble := range s.items(chat.Get("conversation")) { // older chats hold their messages
 		cursorBubble(s, bubble)
 	}
 	for _, name := range chat.Get("fullConversationHeadersOnly.#.bubbleId").Array() {

@@ -80,6 +80,9 @@ const (
 	maxName   = 1 << 10
 )
 
+// maxItems bounds a list within one record: the parts of a message, the words of a command or the files of a patch.
+const maxItems = 10_000
+
 // memory is what a reader must know of earlier records to go on.
 type memory struct {
 	Last    string          // what the reader last saw of the conversation's identity or place
@@ -94,12 +97,15 @@ type sink struct {
 	at   evidence.Receipt
 	time time.Time
 	node string
+	gaps int
 }
 
 func (s *sink) add(e Event) {
 	e.At, e.Time, e.Node = s.at, s.time, s.node
 	limit := maxText
 	switch {
+	case e.Kind == Gap:
+		s.gaps++
 	case e.Kind == Call && strings.Contains(e.Target, "SKILL.md") && len(s.Awaited) < 1000:
 		if s.Awaited == nil {
 			s.Awaited = map[string]bool{}
@@ -149,13 +155,28 @@ func (s *sink) stop(said string) {
 	s.add(Event{Kind: Stop, Asks: asks})
 }
 
+// items returns those of a list, and notes a gap if it has too many.
+func (s *sink) items(list gjson.Result) (items []gjson.Result) {
+	if !list.IsArray() {
+		return nil
+	}
+	for _, item := range list.ForEach {
+		if len(items) == maxItems {
+			s.broken("a record with over 10,000 parts")
+			break
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
 // textOf joins the text of content that is a string or a list of parts.
 func textOf(content gjson.Result) string {
 	if !content.IsArray() {
 		return content.Str
 	}
 	var parts []string
-	for _, part := range content.Array() {
+	for _, part := range content.ForEach {
 		if text := part.Get("text").Str; text != "" {
 			parts = append(parts, text)
 		}
@@ -178,8 +199,11 @@ func timeOf(value gjson.Result) time.Time {
 	if ms := value.Int(); value.Type == gjson.Number && ms > 0 && ms < 1e14 {
 		return time.UnixMilli(ms).UTC()
 	}
-	t, _ := time.Parse(time.RFC3339Nano, value.Str) // a record may have no time
-	return t.UTC()
+	// A record may have no time, and one past these years could not be written as JSON.
+	if t, _ := time.Parse(time.RFC3339Nano, value.Str); t.Unix() > 0 && t.UTC().Year() < 10_000 {
+		return t.UTC()
+	}
+	return time.Time{}
 }
 
 // between returns what lies between the first open and the next close.

@@ -2,12 +2,12 @@ package transcript
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
@@ -17,6 +17,19 @@ import (
 
 // errForeign says that a file is no agent's transcript.
 var errForeign = errors.New("it is not a transcript of Claude Code, Codex, pi, opencode or Cursor")
+
+// Past these, the rest of a file is not read.
+const (
+	maxLine      = 256 << 20
+	maxGaps      = 100_000
+	maxExpansion = 1000 // times a compressed file's size, beyond two records
+)
+
+var (
+	errEndless = errors.New("a line is over the limit of 256 MiB")
+	errNoise   = errors.New("over 100,000 records are damaged or of unknown kinds")
+	errBomb    = errors.New("it unpacks to over 1,000 times its size")
+)
 
 // A lineReader yields the lines of a file, and passes over one that is too long without holding it.
 type lineReader struct {
@@ -34,7 +47,7 @@ func openLines(path string, offset int64) (*lineReader, error) {
 	var text io.Reader = f
 	if !isCompressed(path) {
 		_, err = f.Seek(offset, io.SeekStart)
-	} else if text, err = zstd.NewReader(f, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxRecord)); err == nil {
+	} else if text, err = unpack(f); err == nil {
 		_, err = io.CopyN(io.Discard, text, offset)
 	}
 	if err != nil {
@@ -44,6 +57,30 @@ func openLines(path string, offset int64) (*lineReader, error) {
 }
 
 func isCompressed(path string) bool { return strings.HasSuffix(path, ".zst") }
+
+func unpack(f *os.File) (io.Reader, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	text, err := zstd.NewReader(f, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxRecord))
+	return &bounded{text, 2*maxRecord + maxExpansion*info.Size()}, err
+}
+
+// bounded fails once it has given more than a number of bytes.
+type bounded struct {
+	io.Reader
+	left int64
+}
+
+func (b *bounded) Read(p []byte) (int, error) {
+	if b.left < 0 {
+		return 0, errBomb
+	}
+	n, err := b.Reader.Read(p)
+	b.left -= int64(n)
+	return n, err
+}
 
 // next returns a line and its size in the file. The error is io.EOF for a last line with no end.
 func (r *lineReader) next() (line string, size int64, err error) {
@@ -55,6 +92,8 @@ func (r *lineReader) next() (line string, size int64, err error) {
 			r.long = append(r.long, piece...)
 		}
 		switch {
+		case size > maxLine:
+			return "", size, errEndless
 		case errors.Is(err, bufio.ErrBufferFull):
 		case size > maxRecord:
 			return "", size, err
@@ -84,8 +123,9 @@ func agentOf(path string) (string, error) {
 		return "", err
 	}
 	defer lines.Close()
-	for range 200 {
-		line, _, err := lines.next()
+	for n, left := 0, int64(2*maxRecord); n < 200 && left > 0; n++ {
+		line, size, err := lines.next()
+		left -= size
 		record := gjson.Parse(line)
 		has := func(field string) bool { return record.Get(field).Exists() }
 		switch kind := record.Get("type").Str; {
@@ -128,8 +168,13 @@ func readLines(ctx context.Context, source *Source, m *mark, s *sink) error {
 	read := readerOf(m.Agent)
 	for ctx.Err() == nil {
 		line, size, err := lines.next()
-		s.at.Line, s.at.Offset, s.node = m.Lines+1, m.Offset, ""
-		if err != nil && line != "" && !valid(line) {
+		s.at.Line, s.at.Offset, s.node, s.time = m.Lines+1, m.Offset, "", time.Time{}
+		switch {
+		case err != nil && !errors.Is(err, io.EOF):
+			return err
+		case s.gaps > maxGaps:
+			return errNoise
+		case err != nil && line != "" && !valid(line):
 			m.Torn = true // the agent may still be writing it
 			return nil
 		}
@@ -138,20 +183,10 @@ func readLines(ctx context.Context, source *Source, m *mark, s *sink) error {
 				read(s, record)
 			}
 		}
-		if m.Offset += size; errors.Is(err, io.EOF) {
+		if m.Offset += size; err != nil {
 			return nil
-		} else if err != nil {
-			return err
 		}
 		m.Lines++
 	}
 	return ctx.Err()
-}
-
-// wholeFile reads a file that is one record.
-func wholeFile(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxRecord {
-		return nil, cmp.Or(err, errForeign)
-	}
-	return os.ReadFile(path)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/vm"
@@ -77,7 +78,7 @@ func opencodeFolder(path string) *Source {
 	source.read = func(ctx context.Context, s *sink) error {
 		load := func(file string) string {
 			s.at.File = file
-			data, _ := wholeFile(file) // what cannot be read becomes a gap
+			data, _ := disk.ReadRegular(file, maxRecord) // what cannot be read becomes a gap
 			return string(data)
 		}
 		session, _ := s.parse(load(path))

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/ir"
 )
@@ -17,7 +18,7 @@ import (
 // Read streams the events of a conversation, taking from the cache all that was
 // read before. It reports whether there was anything new, and adds the bytes of
 // new lines to the set's count. What cannot be read is a gap, so it fails only
-// when ctx ends.
+// when ctx ends. An event is valid only until emit returns.
 func (set *Set) Read(ctx context.Context, source *Source, emit func(*Event)) (fresh bool, err error) {
 	s := &sink{emit: emit, at: evidence.Receipt{File: source.Path}}
 	m := mark{Agent: source.Agent, Stamp: source.stamp, Size: source.size}
@@ -27,14 +28,14 @@ func (set *Set) Read(ctx context.Context, source *Source, emit func(*Event)) (fr
 		defer old.file.Close()
 	}
 	if fresh = old == nil || !source.continues(&old.mark) || old.Stamp != source.stamp; !fresh {
-		m, err = old.mark, old.replay(emit)
+		m, err = old.mark, old.replay(source.Path, emit)
 	} else {
 		w := newCacheWriter(path)
 		defer w.discard()
-		s.emit = func(e *Event) { w.add(e); emit(e) }
+		s.emit = func(e *Event) { w.add(source.Path, *e); emit(e) }
 		if old != nil {
 			if source.continues(&old.mark) {
-				m.Offset, m.Lines, s.memory, err = old.Offset, old.Lines, old.Memory, old.replay(s.emit)
+				m.Offset, m.Lines, s.memory, err = old.Offset, old.Lines, old.Memory, old.replay(source.Path, s.emit)
 			}
 			old.file.Close() // Windows cannot replace an open file
 		}
@@ -109,7 +110,7 @@ func record(ctx context.Context, r evidence.Receipt) (string, error) {
 		defer db.Close()
 		return row(ctx, db.DB, r.Row)
 	case r.Line == 0:
-		data, err := wholeFile(r.File)
+		data, err := disk.ReadRegular(r.File, maxRecord)
 		return string(data), err
 	}
 	lines, err := openLines(r.File, r.Offset)

@@ -36,7 +36,7 @@ func (s *sink) call(e Event, input gjson.Result) {
 	e.Kind, e.Class, e.Args = Call, classOf(e.Name), argsOf(input)
 	switch e.Class {
 	case evidence.Shell:
-		e.Target = scriptOf(first(input, "command", "cmd", "input"))
+		e.Target = s.scriptOf(first(input, "command", "cmd", "input"))
 		e.Dir = first(input, "workdir", "working_directory", "cwd").Str
 		e.Hides = e.Target == ""
 	case evidence.Read, evidence.Write:
@@ -51,8 +51,10 @@ func (s *sink) call(e Event, input gjson.Result) {
 		patch = e.Target // Codex applies it without a shell
 	}
 	if files := patched(patch); len(files) > 0 && (e.Class == evidence.Write || patch == e.Target) {
-		e.Class = evidence.Write
-		for _, e.Target = range files {
+		if e.Class = evidence.Write; len(files) > maxItems {
+			s.broken("a patch of over 10,000 files")
+		}
+		for _, e.Target = range files[:min(len(files), maxItems)] {
 			s.add(e)
 		}
 		return
@@ -61,11 +63,11 @@ func (s *sink) call(e Event, input gjson.Result) {
 }
 
 // scriptOf returns a command, given as text or as a list of arguments, as a script.
-func scriptOf(command gjson.Result) string {
+func (s *sink) scriptOf(command gjson.Result) string {
 	if !command.IsArray() {
 		return command.Str
 	}
-	argv := command.Array()
+	argv := s.items(command)
 	if len(argv) == 3 && vocab.Among(argv[1].Str, "-c -lc") && strings.HasSuffix(argv[0].Str, "sh") {
 		return argv[2].Str
 	}
@@ -83,7 +85,7 @@ func scriptOf(command gjson.Result) string {
 func patched(patch string) (files []string) {
 	for line := range strings.Lines(patch) {
 		for _, mark := range [...]string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
-			if file, ok := strings.CutPrefix(line, mark); ok {
+			if file, ok := strings.CutPrefix(line, mark); ok && len(files) <= maxItems {
 				files = append(files, strings.TrimSpace(file))
 			}
 		}

@@ -9,11 +9,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/tidwall/gjson"
 )
 
 func must(t testing.TB, err error) {
@@ -149,6 +152,114 @@ func TestOnlyWhatIsNewIsRead(t *testing.T) {
 	must(t, err)
 	path += ".zst"
 	expect(string(encoder.EncodeAll([]byte(a+b), nil)), "prompt a\nprompt b\n", 2*len(a))
+}
+
+const prompt = `{"type":"user","message":{"content":"a"}}` + "\n"
+
+// tally reads one file, and returns the number of its events and the reason for its last gap.
+func tally(t testing.TB, path string) (events int, gap string) {
+	set, err := Open(t.Context(), []string{path}, t.TempDir())
+	must(t, err)
+	_, err = set.Read(t.Context(), set.Sources[0], func(e *Event) {
+		if events++; e.Kind == Gap && e.Hides {
+			gap = e.Text
+		}
+	})
+	must(t, err)
+	return events, gap
+}
+
+func TestLimits(t *testing.T) {
+	write := func(name, text string) string {
+		path := filepath.Join(t.TempDir(), name)
+		must(t, os.WriteFile(path, []byte(text), 0o644))
+		return path
+	}
+	endless := func(start string) string {
+		path := write("s.jsonl", start)
+		must(t, os.Truncate(path, maxLine+1<<20))
+		return path
+	}
+	encoder, err := zstd.NewWriter(nil)
+	must(t, err)
+	blank := string(encoder.EncodeAll([]byte(strings.Repeat(" ", 1<<20)+"\n"), nil))
+	reply := func(parts string) string { return `{"type":"assistant","message":{"content":[` + parts + `]}}` }
+	for want, path := range map[string]string{
+		errEndless.Error(): endless(prompt),
+		errBomb.Error():    write("s.jsonl.zst", string(encoder.EncodeAll([]byte(prompt), nil))+strings.Repeat(blank, 1000)),
+		errNoise.Error():   write("s.jsonl", prompt+strings.Repeat("x\n", 2*maxGaps)),
+		"10,000 parts":     write("s.jsonl", reply(strings.Repeat(`{"type":"text"},`, maxItems)+"{}")),
+		"10,000 files":     write("s.jsonl", reply(`{"type":"tool_use","name":"patch","input":{"patch":"`+strings.Repeat(`*** Add File: a\n`, maxItems+1)+`"}}`)),
+	} {
+		if _, gap := tally(t, path); !strings.Contains(gap, want) {
+			t.Errorf("got %q, want %q", gap, want)
+		}
+	}
+	if _, err := Open(t.Context(), []string{endless("")}, t.TempDir()); err == nil || !strings.Contains(err.Error(), errEndless.Error()) {
+		t.Errorf("a file with no line: %v", err)
+	}
+}
+
+func TestEveryTimeCanBePrinted(t *testing.T) {
+	for _, text := range []string{`"9999-12-31T23:59:59-01:00"`, `"0000-01-01T00:00:00+01:00"`, "99999999999999"} {
+		if _, err := json.Marshal(timeOf(gjson.Parse(text))); err != nil {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for name, text := range map[string]func(n int) string{
+		"records": func(n int) string { return strings.Repeat(prompt, 10*n) },
+		"line":    func(n int) string { return strings.Replace(prompt, `"a"`, `"`+strings.Repeat("a", 1000*n)+`"`, 1) },
+		"parts": func(n int) string {
+			return strings.Replace(prompt, `"a"`, "["+strings.Repeat(`{"type":"text","text":"a"},`, n-1)+"{}]", 1)
+		},
+	} {
+		for _, times := range []int{1, 10} {
+			b.Run(fmt.Sprintf("%s/%dx", name, times), func(b *testing.B) {
+				path := filepath.Join(b.TempDir(), "s.jsonl")
+				must(b, os.WriteFile(path, []byte(text(1000*times)), 0o644))
+				b.ReportAllocs()
+				for b.Loop() {
+					tally(b, path)
+				}
+			})
+		}
+	}
+}
+
+// FuzzResume reads a file that grows, which must give what reading it once does.
+func FuzzResume(f *testing.F) {
+	names, _ := filepath.Glob("testdata/*.txtar")
+	for _, name := range names {
+		archive, err := txtar.ParseFile(name)
+		must(f, err)
+		if file := archive.Files[0]; strings.HasSuffix(file.Name, ".jsonl") {
+			f.Add(string(file.Data), uint(len(file.Data)/2))
+		}
+	}
+	f.Add(strings.Replace(prompt, "{", `{"timestamp":"2026-01-02T03:04:05Z",`, 1)+prompt, uint(90))
+	f.Fuzz(func(t *testing.T, text string, cut uint) {
+		path, cache := filepath.Join(t.TempDir(), "s.jsonl"), t.TempDir()
+		events := func(text, cache string) (all []Event) {
+			must(t, os.WriteFile(path, []byte(text), 0o644))
+			if set, err := Open(t.Context(), []string{path}, cache); err == nil && len(set.Sources) > 0 {
+				_, err = set.Read(t.Context(), set.Sources[0], func(e *Event) { all = append(all, *e) })
+				must(t, err)
+			}
+			return all
+		}
+		start := text[:cut%uint(len(text)+1)]
+		last := start[strings.LastIndexByte(start, '\n')+1:]
+		if line := strings.TrimSpace(strings.TrimPrefix(last, "\ufeff")); last != "" && (line == "" || valid(line)) || !utf8.ValidString(text) {
+			t.Skip("a line that seemed whole went on, which no agent's does")
+		}
+		events(start, cache)
+		if got, want := events(text, cache), events(text, t.TempDir()); !slices.Equal(got, want) {
+			t.Errorf("got %+v\nwant %+v", got, want)
+		}
+	})
 }
 
 func FuzzReaders(f *testing.F) {
