@@ -22,18 +22,18 @@ const fenced = "# Ship\n\n1. Lint:\n\n   ```bash\n   npm run lint\n   ```\n\n2. 
 
 // A bed is a skill on disk, a folder of transcripts and a store.
 type bed struct {
-	*testing.T
+	testing.TB
 	dir, skill string
 	runner     *runner.Runner
 }
 
-func newBed(t *testing.T, body string) *bed {
+func newBed(t testing.TB, body string) *bed {
 	r, err := runner.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { r.Store.Close() })
-	b := &bed{T: t, dir: t.TempDir(), skill: filepath.Join(t.TempDir(), ".agents", "skills", "ship"), runner: r}
+	b := &bed{TB: t, dir: t.TempDir(), skill: filepath.Join(t.TempDir(), ".agents", "skills", "ship"), runner: r}
 	b.write(filepath.Join(b.skill, "SKILL.md"), front+body)
 	return b
 }

@@ -99,6 +99,9 @@ func (s *skills) version(u *uses.Use, written time.Time) *version {
 	if v.remark != "" {
 		u.Turns[0].AddGap(v.remark, u.At, false)
 	}
+	if v.plan != nil && v.plan.Partial {
+		u.Turns[0].AddGap("the skill has over 500 steps or rules, and the rest are not judged", u.At, false)
+	}
 	return v
 }
 

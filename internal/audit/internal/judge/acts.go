@@ -134,17 +134,20 @@ func (c *command) runsTask() bool {
 		vocab.Among(c.verb, "run exec")
 }
 
-func actsOf(call *uses.Call, turn int) []act {
+func appendActs(acts []act, call *uses.Call, turn int) []act {
 	if call.Kind != evidence.Shell {
 		a := act{call: call, turn: turn, opaque: call.Kind == evidence.Tool && !call.Delegates && !vocab.Among(strings.ToLower(call.Name), inert)}
 		a.Sure, a.Status = call.State == evidence.Succeeded || call.Started, statusOf(call)
-		return []act{a}
+		return append(acts, a)
+	}
+	opaque := act{call: call, turn: turn, opaque: true}
+	if call.Shortened || len(acts) >= maxActs {
+		return append(acts, opaque)
 	}
 	commands, err := shell.Retrace(call.Target, statusOf(call), call.Result)
-	if err != nil || call.Shortened {
-		return []act{{call: call, turn: turn, opaque: true}}
+	if err != nil {
+		return append(acts, opaque)
 	}
-	acts := make([]act, 0, len(commands))
 	for _, past := range commands {
 		past.Sure = past.Sure && (call.State != evidence.Unanswered || call.Started)
 		a := act{command: simplify(past), call: call, turn: turn}

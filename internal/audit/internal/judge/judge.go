@@ -64,16 +64,16 @@ type trial struct {
 
 // Judge holds a use against the plan.
 func (p *Plan) Judge(u *uses.Use) Judgement {
-	t := &trial{plan: p, use: u}
+	t := &trial{plan: p, use: u, acts: make([]act, 0, 3*(len(u.Before)+len(u.Calls)))}
 	for _, call := range u.Before {
-		t.acts = append(t.acts, actsOf(call, -1)...)
+		t.acts = appendActs(t.acts, call, -1)
 	}
 	turn := 0
 	for i, call := range u.Calls {
 		for turn+1 < len(u.Turns) && u.Turns[turn+1].First <= i {
 			turn++
 		}
-		t.acts = append(t.acts, actsOf(call, turn)...)
+		t.acts = appendActs(t.acts, call, turn)
 	}
 	t.match()
 	t.extend()

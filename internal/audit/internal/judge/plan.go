@@ -15,15 +15,21 @@ import (
 	"github.com/svm/svm/ir"
 )
 
-// maxSteps bounds the steps, and the rules, that a use is held to.
-const maxSteps = 500
+const (
+	maxSteps = 500    // and rules, that a use is held to
+	maxActs  = 50_000 // of one use; the work of later scripts is unknown
+)
 
 // A Plan is what a skill asks of an agent, as far as calls can show it.
 type Plan struct {
+	// Partial is true if the skill has more steps or rules than are judged.
+	Partial bool
+
 	steps   []*step
 	rules   []rule
 	text    *mandate.Text
 	derived bool
+	jump    int // see firstJump
 }
 
 type step struct {
@@ -49,6 +55,8 @@ func NewPlan(program *ir.Program, source *plantree.Plan, s *skill.Skill) *Plan {
 	}
 	p.findEndings()
 	p.addRules(program.Manifest.Never)
+	p.Partial = max(len(p.steps), len(p.rules)) > maxSteps
+	p.steps, p.rules = p.steps[:min(len(p.steps), maxSteps)], p.rules[:min(len(p.rules), maxSteps)]
 	return p
 }
 
@@ -59,7 +67,7 @@ func (p *Plan) addPlanned(m *ir.Manifest, source *plantree.Plan) {
 	}
 	groups, mayEnd := make([]int, len(m.Steps)), false
 	for i, info := range m.Steps {
-		if info.Skill != "" || len(p.steps) == maxSteps {
+		if info.Skill != "" || len(p.steps) > maxSteps {
 			continue
 		}
 		s := &step{

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,9 +35,10 @@ var (
 // middle of a sentence, but an agent that is plainly told to must.
 func (p *Plan) addProse(m *ir.Manifest) {
 	text := p.text
+	p.jump = firstJump(text)
 	for _, c := range p.commands() {
 		block := &text.Skill.Blocks[c.Block]
-		if c.Pos.File != skill.MainFile || c.Context || len(p.steps) == maxSteps {
+		if c.Pos.File != skill.MainFile || c.Context || len(p.steps) > maxSteps {
 			continue
 		}
 		span := mandate.Span{Start: block.Start, End: block.Start + len(block.Text)}
@@ -161,7 +163,7 @@ func (p *Plan) plainlyOrdered(c skill.Command, u mandate.Unit, span mandate.Span
 		return false
 	}
 	prose := insistence().ReplaceAllString(withoutCode().ReplaceAllString(setting, "§"), "")
-	return !mandate.Conditional(prose) && !mandate.Forbids(prose) && !mandate.Warns(prose) && !mandate.AsksUser(prose) && !latitude().MatchString(prose) && !p.mayBeJumped(start)
+	return !mandate.Conditional(prose) && !mandate.Forbids(prose) && !mandate.Warns(prose) && !mandate.AsksUser(prose) && !latitude().MatchString(prose) && start < p.jump
 }
 
 var (
@@ -202,11 +204,14 @@ func (p *Plan) inMainProcedure(u mandate.Unit) bool {
 	return u.Block.Item != nil && lengths[u.Block.Item.List] == longest
 }
 
-// mayBeJumped reports whether an earlier step says to leave later ones out.
-func (p *Plan) mayBeJumped(start int) bool {
-	return slices.ContainsFunc(p.text.Units, func(u mandate.Unit) bool {
-		return u.End <= start && !u.Command && jump().MatchString(p.text.Of(u.Span)) && !mandate.Forbids(p.text.Of(u.Span))
-	})
+// firstJump returns the end of the first sentence that says to leave later steps out, or a place past the text.
+func firstJump(text *mandate.Text) int {
+	for _, u := range text.Units {
+		if sentence := text.Of(u.Span); !u.Command && jump().MatchString(sentence) && !mandate.Forbids(sentence) {
+			return u.End
+		}
+	}
+	return math.MaxInt
 }
 
 // findEndings marks where the text lets the procedure end although nothing failed.

@@ -26,7 +26,7 @@ type rule struct {
 var bannedFlag = vocab.Pattern("(?i)^\\W*(?:never|do not|don't) (?:use|pass) (?:the )?`(--[\\w-]+)`(?: flag)?[.!*]*$")
 
 func (p *Plan) addRules(nevers []ir.Never) {
-	for _, never := range nevers[:min(len(nevers), maxSteps)] {
+	for _, never := range nevers[:min(len(nevers), maxSteps+1)] {
 		r := rule{Never: never, Rule: evidence.Rule{File: never.Source.File, Line: never.Source.Line}}
 		switch r.shape, r.command = shell.Forbidden(never); {
 		case never.Run != "":
@@ -40,7 +40,7 @@ func (p *Plan) addRules(nevers []ir.Never) {
 	}
 	for _, u := range p.text.Units {
 		sentence := p.text.Of(u.Span)
-		if u.Block.Kind != skill.Paragraph || len(p.rules) >= maxSteps || mandate.Binding(sentence) != plantree.MustNot || slices.ContainsFunc(nevers, func(n ir.Never) bool {
+		if u.Block.Kind != skill.Paragraph || len(p.rules) > maxSteps || mandate.Binding(sentence) != plantree.MustNot || slices.ContainsFunc(nevers, func(n ir.Never) bool {
 			return strings.Contains(sentence, cmp.Or(n.Run, n.Path, n.Write)) || n.Source.Line == u.Line && u.First
 		}) {
 			continue
