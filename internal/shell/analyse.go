@@ -42,6 +42,8 @@ type Info struct {
 	Hosts []string
 	// Paths are the literal paths that it names. Writes are those it is known to change.
 	Paths, Writes []string
+	// Redirects is true if it sends output to a file, whether or not its name is known.
+	Redirects bool
 
 	// ReadOnly is true if it provably changes no file and uses no network,
 	// provided that no hole's value begins a word with "-" and that no earlier
@@ -247,6 +249,7 @@ func (a *analyser) redirect(r *syntax.Redirect) bool {
 		a.host(parts[3] + ":" + parts[4])
 		return false
 	}
+	a.info.Redirects = true
 	a.path(target, true)
 	return false
 }

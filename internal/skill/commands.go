@@ -43,7 +43,7 @@ var (
 		return regexp.MustCompile(`^(\./[\w./-]+|[^ ]*/[\w.-]+\.(sh|py|js|mjs|ts|rb))$`)
 	})
 	exampleCue = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(examples?|e\.g|for instance|such as|like|syntax|inject\w*|attack\w*|malicious|exploit\w*|payloads?|vulnerab\w*|dangerous|unsafe|never|avoid|don't|do not|anti-?patterns?|wrong|bad)\b`)
+		return regexp.MustCompile(`(?i)\b(examples?|e\.g|for instance|such as|like|syntax|inject\w*|attack\w*|malicious|exploit\w*|payloads?|vulnerab\w*|dangerous|unsafe|never|avoid|don't|do not|anti-?patterns?|wrong|bad)\b|\b(use|write|type) $|<!--|~~`)
 	})
 	exampleHeading = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\b(examples?|syntax|command injection|attacks?|exploits?|payloads?|anti-?patterns?)\b`)
@@ -74,7 +74,7 @@ func (s *Skill) findCommands() {
 			}
 			before, bang := strings.CutSuffix(b.Text[lineStart:span.Start], "!")
 			if bang && (before == "" || strings.HasSuffix(before, " ") || strings.HasSuffix(before, "\t")) {
-				c.Context = s.isContext(i, before, c.Pos)
+				c.Context = c.Script != "cmd" && c.Script != "command" && s.isContext(i, before, c.Pos)
 			}
 			if c.Context || startsCommand(c.Script, programs) {
 				s.Commands = append(s.Commands, c)

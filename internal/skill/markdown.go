@@ -41,7 +41,7 @@ type Block struct {
 	Spans   []Span // its inline code
 	Section int    // index in [Skill.Sections]
 	Item    *Item  // the innermost list item that holds it, or nil
-	Quoted  bool   // it stands in a block quotation
+	Quoted  bool   // it stands in a block quotation, or is set apart as an example
 }
 
 // Span is a piece of inline code.
@@ -102,6 +102,9 @@ func (s *Skill) readMarkdown(f *ir.File, text string, body int) *ir.Error {
 			sections[i].Start = body
 		}
 		sections[i].End, end = end, sections[i].Start
+	}
+	if f.Path == MainFile {
+		s.quoteExamples(blocks)
 	}
 	if n := len(blocks); n > 0 && blocks[n-1].Kind == Fence && !isClosed(blocks[n-1]) {
 		s.warn(codeOpenFence, blocks[n-1].Pos, "close it with as many backticks as opened it", "this code fence is never closed, so the rest of the file is code")

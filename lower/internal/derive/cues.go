@@ -20,13 +20,17 @@ const (
 	exampleCues  cues = `|example|examples|eg|for instance|such as|like|sample|samples|template command|typical|typically|common|pattern is|patterns|demo|e g|`
 	repeatCues   cues = `|for each|for every|each|per|repeat|repeatedly|until|loop|periodically|iterate|`
 	negationCues cues = `|never|not|don't|avoid|no longer|wrong|bad|incorrect|`
+	platformCues cues = `|windows|macos|mac|linux|wsl|`
+	// withheldCues take back an order that stands beside them.
+	withheldCues cues = `|not run|don't run|never run|not execute|not do this|don't do this|never do this|leave this|leave it to|user runs|user will|deprecated|`
 	// handOverCues give a command to someone else, or to a file.
 	handOverCues cues = `|tell|suggest|recommend|offer|instruct|remind|advise|user to|user should|user runs|user run|they|them to|subagent|subagents|agent|
 |paste|containing|contents|following content|this content|separate terminal|another terminal|new terminal|background|manually|on the server|inside the container|`
 	amendCues    cues = `|or|alternatively|otherwise|instead|replace|replacing|substitute|substituting|adjust|adapt|swap|equivalent|omit|append|add the|pass|customize|customise|`
-	approvalCues cues = `|ask before|confirm before|confirm with|for confirmation|user confirmation|for approval|user approval|get approval|get confirmation|for permission|for consent|to confirm|user confirms|user approves|after approval|after confirmation|once approved|once confirmed|`
-	stopCues     cues = `|stop|abort|halt|exit|bail|quit|refuse|cancel|do not proceed|do not continue|don't proceed|don't continue|go no further|before proceeding|before continuing|ask|`
-	failureCues  cues = `|fail|fails|failed|failing|failure|failures|error|errors|exit|exits|non zero|nonzero|if not|if it|if this|if there|if any|if no|otherwise|should|must|pass|passes|verify|fix|`
+	approvalCues cues = `|ask before|ask first|user before|user first|user whether|them before|for their approval|
+|confirm before|confirm with|for confirmation|user confirmation|for approval|user's approval|user's confirmation|user approval|get approval|get confirmation|for permission|for consent|to confirm|user confirms|user approves|after approval|after confirmation|once approved|once confirmed|`
+	stopCues    cues = `|stop|abort|halt|exit|bail|quit|refuse|cancel|do not proceed|do not continue|don't proceed|don't continue|go no further|before proceeding|before continuing|ask|`
+	failureCues cues = `|fail|fails|failed|failing|failure|failures|error|errors|exit|exits|non zero|nonzero|if not|if it|if this|if there|if any|if no|otherwise|should|must|pass|passes|verify|fix|`
 
 	procedureCues cues = `|workflow|steps|step by step|process|procedure|instructions|execution|your task|task|how to|approach|phases|checklist|protocol|routine|what to do|flow|`
 	// asideCues head a part that is not what the skill does on every run.

@@ -46,6 +46,7 @@ type deriver struct {
 	stands      map[int]string            // handles that stand in a block's place
 	offered     map[string]int            // the block of each operator
 	assigned    map[string]bool           // shell variables that gates set
+	provisos    []proviso                 // once needed
 	stepProse   phrase                    // of the procedure, once needed
 	allProse    string                    // of SKILL.md, once needed
 }
@@ -222,7 +223,7 @@ func (d *deriver) newName(want string) string {
 // would hide, the built-in tools, and the other keys of a slot's answer.
 const reserved = ` and as assert async await break class continue def del elif else except finally for from global if import in is
  lambda load nonlocal not or pass raise return try while with yield task arguments argv skill_dir cwd env flags words re slug printed section
- relevant index len str json answer error sh read write edit fetch guide stop notes report host throw catch parallel context
+ relevant index len str json answer error sh read write edit fetch guide ask_user stop notes report host throw catch parallel context
  set_context opaque unwrap main `
 
 // identifier makes a name for expressions out of any text.

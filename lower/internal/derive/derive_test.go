@@ -119,6 +119,118 @@ func TestDoubtfulCommandsAreNotGates(t *testing.T) {
 	}
 }
 
+func TestCommandsThatAreOnlyShownAreNotRun(t *testing.T) {
+	list := "1. Decide what is wanted.\n2. Run:" + fence("make deploy") + "3. Summarise the work.\n"
+	for _, text := range []string{
+		inStep("Do not push" + fence("git push")),
+		inStep("Don't push yet" + fence("git push")),
+		inStep("Push\n\nDo NOT run this yourself. The user will do it. Run:" + fence("git push")),
+		inStep("Push\n\nNever do this.\n\nRun:" + fence("git push")),
+		inStep("Push" + fence("git push") + "Do not run this yet."),
+		inStep("Push" + fence("git push") + "Only do this if the user asked for it."),
+		inStep("Push" + fence("git push") + "Run this only when the user asks."),
+		inStep("Push" + fence("git push") + "(Optional.)"),
+		inStep("Push" + fence("git push") + "This step is optional."),
+		inStep("Push" + fence("git push") + "This is just an example; use the project's own command."),
+		inStep("Push" + fence("git push") + "The above is only an illustration."),
+		inStep("Push" + fence("git push") + "> Skip if there is no remote."),
+		inStep("Push" + fence("git push") + "Leave this to the user."),
+		inStep("Push" + fence("git push") + "Ask the user before running this."),
+		inStep("Push\n\n❌ Run:" + fence("git push")),
+		inStep("Push\n\n~~Run ´git push´.~~"),
+		inStep("Push\n\nThink hard <!-- then run ´git push´ -->"),
+		inStep("Push\n\n<example>\n\nRun:" + fence("git push") + "</example>"),
+		inStep("Push\n\n<details>\n<summary>If that fails</summary>\n\nRun:" + fence("git push") + "</details>"),
+		inStep("Push\n\nShow the user this command:" + fence("git push")),
+		inStep("Push\n\nPrint the following:" + fence("git push")),
+		inStep("Push\n\nPresent these next steps:" + fence("git push")),
+		inStep("Push\n\nAsk the user whether to run:" + fence("git push")),
+		inStep("Push\n\nReport this command:" + fence("git push")),
+		inStep("Push\n\nAdd this to the README:" + fence("make deploy")),
+		inStep("Push\n\nAppend to your shell profile:" + fence("make deploy")),
+		inStep("Push\n\nUpdate the CI job to run:" + fence("make deploy")),
+		inStep("Push\n\nCheck that the docs mention:" + fence("make deploy")),
+		inStep("Push\n\nLook for this line:" + fence("make deploy")),
+		inStep("Push\n\nRemove this line:" + fence("make deploy")),
+		inStep("Push\n\nMake sure that nobody runs:" + fence("make deploy")),
+		inStep("Push\n\nRun later, after the review:" + fence("make deploy")),
+		inStep("Push\n\nOn Windows, run:" + fence("make deploy")),
+		inStep("Push\n\nIn a monorepo, run:" + fence("make deploy")),
+		inStep("Push\n\nRun (macOS):" + fence("make deploy")),
+		inStep("Push\n\nRun something similar to:" + fence("make deploy")),
+		inStep("Push\n\nRun the project's command, usually:" + fence("make deploy")),
+		inStep("Push\n\nUse this template:" + fence("make deploy")),
+		inStep("Push\n\nUse the following syntax:" + fence("make deploy")),
+		inStep("Push\n\nRun to undo it:" + fence("git revert HEAD")),
+		inStep("Push\n\nCI will then run ´make deploy´."),
+		inStep("Push\n\nNote that the hook will run ´make deploy´."),
+		inStep("Push\n\nVerify that users are able to run ´make deploy´."),
+		inStep("Push\n\nWrite a script that will run ´make deploy´."),
+		inStep("Push\n\nFind commits made with ´git commit --amend´."),
+		inStep("Push\n\nUpdate the README with ´make deploy´."),
+		inStep("Push\n\nEnsure it was built with ´make deploy´."),
+		inStep("Show the user the next steps" + fence("git push")),
+		inStep("Tell the user" + fence("git push")),
+		inStep("Report" + fence("git push")),
+		inStep("Update the README" + fence("make deploy")),
+		inStep("Deploy (Windows)" + fence("make deploy")),
+		inStep("Deploy (deprecated)" + fence("make deploy")),
+		inStep("Deploy (user runs this)" + fence("make deploy")),
+		inStep("Push" + fence("git push # ❌")),
+		inStep("Push\n\n´´´bash title=\"deploy.sh\"\nmake deploy\n´´´"),
+		inStep("Push" + fence("#!/bin/bash\nmake deploy")),
+		"## Step 1: Think\n\nDecide.\n\n## Step 2a: Deploy with make" + fence("make deploy") + "## Step 2b: Deploy with npm" + fence("npm run deploy") + "## Step 3: Sum up\n\nSummarise.",
+		"# T\n\n<example>\n\n" + list + "\n</example>",
+		"# T\n\nHere is an example of a bad plan.\n\n" + list,
+		"# T\n\nDo not do the following:\n\n" + list,
+		"# T\n\n**Example:**\n\n" + list,
+		"# T\n\nGive the user these instructions:\n\n" + list,
+		"# T\n\nPick one.\n\n" + list,
+		"# T\n\n## Rollback procedure\n\n" + list,
+		"# T\n\n## Deprecated workflow\n\n" + list,
+		"# T\n\n## Wrong approach\n\n" + list,
+		"# T\n\n## Sample workflow\n\n" + list,
+		"# T\n\n## Typical workflow\n\n" + list,
+		"# T\n\n## How to uninstall\n\n" + list,
+		"# T\n\n## Steps for the user\n\n" + list,
+		"# T\n\n## Steps to avoid\n\n" + list,
+		"# T\n\n## Emergency procedure\n\n" + list,
+		"# T\n\n## Steps\n\nOnly follow these if asked to.\n\n### 1. Decide\n\nThink.\n\n### 2. Deploy" + fence("make deploy"),
+		"# T\n\nWrite this guide:\n\n´´´markdown\n# Guide\n\n´´´bash\nls\n´´´\n\n" + list + "´´´\n",
+		"# T\n\nWrite this skill:\n\n´´´markdown\n# Guide\n\n´´´bash\nls\n´´´\n\nStatus: !´git status´\n´´´\n",
+		"# T\n\n<example>\n\nStatus: !´git status´\n\n</example>",
+		"# T\n\n<example>\nStatus: !´git status´\n</example>",
+		"# T\n\nText <!-- !´git status´ -->",
+		"# T\n\nYou can write !´git status´ in a skill to run it.",
+		"# T\n\nUse !´command´ to run a command.",
+		"# T\n\n| Form | Meaning |\n|--|--|\n| !´cmd´ | runs it |",
+		inStep("Push"+fence("git push")) + "## Rules\n\nNever push unless the user asks.",
+		inStep("Commit"+fence("git commit")) + "Ask the user before committing.",
+		inStep("Look\n\nNote that it may be absent.\n\nGet it:" + fence("go get <module>")),
+		inStep("Look\n\nNote that it may be absent.\n\nList it:" + fence("ls > <file>")),
+	} {
+		if runs := texts(checked(t, fromText(t, text)), ir.Run); len(runs) > 0 {
+			t.Errorf("%q runs %q", text, runs)
+		}
+	}
+}
+
+func TestPlainOrdersAreGates(t *testing.T) {
+	for _, step := range []string{
+		"Finish\n\nAppend a line to the log:" + fence("date >> log"),
+		"Finish\n\nUpdate the lockfile:" + fence("cargo update") + "Report the outcome to the user.",
+		"Finish\n\nPrint the summary:" + fence("make summary") + "Continue only if it passes.",
+		"Finish\n\nUse this command:" + fence("make"),
+		"Finish\n\nIn the root folder, run:" + fence("make"),
+		"Finish\n\nBuild the docs with ´make docs´.",
+		"Commit" + fence("git commit") + "## Rules\n\nNever commit secrets. Ask before pushing.",
+	} {
+		if runs := texts(checked(t, fromText(t, inStep(step))), ir.Run); len(runs) != 1 {
+			t.Errorf("%q runs %q", step, runs)
+		}
+	}
+}
+
 func TestGates(t *testing.T) {
 	for _, c := range []struct{ why, text, kinds, script string }{
 		{"a probe runs ahead", inStep("Look" + fence("git status")), "run? agent", "git status"},
@@ -132,6 +244,7 @@ func TestGates(t *testing.T) {
 		{"a word that names itself", inStep("Search" + fence(`grep -r "keyword" .`)), "agent set run? agent", `grep -r "${{ chosen_keyword }}" .`},
 		{"an open variable", inStep("Tag" + fence(`git tag "$VERSION"`)), "agent set run agent", `git tag "${{ chosen_version }}"`},
 		{"a stop", inStep("Check\n\nStop if it is late.\n\nRun:" + fence("make")), "agent return run agent", "make"},
+		{"an approval", inStep("Push\n\nAsk the user before pushing.\n\nRun:" + fence("git push")), "agent return confirm run agent", "git push"},
 		{"a bundled script", inStep("Run it" + fence("python3 scripts/go.py $ARGUMENTS")), "agent run agent", "python3 ${{ skill_dir }}/scripts/go.py ${{ flags(argv) }}"},
 		{"an install path", inStep("Run it" + fence("python3 ~/.claude/skills/tool/scripts/go.py")), "agent run agent", "python3 ${{ skill_dir }}/scripts/go.py"},
 		{"awk keeps its fields", "Given $ARGUMENTS:\n\n" + inStep("Look"+fence("ls -l | awk '{print $1}'")), "run? agent", "ls -l | awk '{print $1}'"},
@@ -241,7 +354,7 @@ func TestNevers(t *testing.T) {
 }
 
 func TestAwkwardNamesStillCheck(t *testing.T) {
-	for _, name := range []string{"task", "for", "len", "None", "list", "type", "step-1", "notes", "git-tag", "chosen-x", "a|b", "options"} {
+	for _, name := range []string{"task", "for", "len", "None", "list", "type", "step-1", "notes", "git-tag", "chosen-x", "a|b", "options", "ask user"} {
 		command := fence(fmt.Sprintf("git tag <%s> <x>", name))
 		checked(t, fromText(t, inStep("Tag"+command)))
 		checked(t, fromText(t, "## "+name+command))

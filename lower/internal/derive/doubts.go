@@ -155,7 +155,7 @@ func isHarmless(s *script) bool {
 	if s.info.ReadOnly {
 		return true
 	}
-	if len(s.info.Writes) > 0 || s.info.Destructive || s.info.SendsData || len(s.info.Commands) == 0 {
+	if len(s.info.Writes) > 0 || s.info.Redirects || s.info.Destructive || s.info.SendsData || len(s.info.Commands) == 0 {
 		return false
 	}
 	for _, words := range s.info.Commands {
@@ -168,6 +168,8 @@ func isHarmless(s *script) bool {
 			quoted = append(quoted, shell.Quote(w.Text))
 			asks = asks || i > 0 && i < 3 && cues("|view|list|status|diff|checks|describe|show|get|--version|").hold(w.Text)
 		}
+		// In these the word is a name that is given to something, or means to install.
+		asks = asks && !cues("|add|create|delete|remove|set|new|update|").hold(words[1].Text) && !cues("|go|dart|flutter|").hold(words[0].Program())
 		if info, err := shell.Analyse(strings.Join(quoted, " ")); err != nil || !info.ReadOnly && (!asks || !words[0].Literal || interpreters.hold(words[0].Text)) {
 			return false
 		}

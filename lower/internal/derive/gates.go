@@ -16,8 +16,9 @@ type gate struct {
 	command  *skill.Command
 	script   *script
 	step     step
-	lead     int  // the paragraph that introduces it, or -1
-	harmless bool // it only looks
+	lead     int    // the paragraph that introduces it, or -1
+	order    phrase // the sentence of that, or else the title, that orders it
+	harmless bool   // it only looks
 }
 
 var jump = sync.OnceValue(func() *regexp.Regexp {
@@ -31,13 +32,10 @@ func (d *deriver) findGates() []*gate {
 		return nil
 	}
 	skippable, repeated := d.followJumps()
-	// The text that introduces the steps can put a condition on all of them.
-	intro := p.start - 1
-	doubtful := intro >= 0 && d.blocks[intro].Kind == skill.Paragraph && strings.HasSuffix(d.blocks[intro].Content, ":") &&
-		d.prose[intro].has("|if|unless|optionally|example|alternatively|either|one of|for each|for every|user to|")
-	if doubtful {
+	if d.isIntroducedWithDoubt() {
 		return nil
 	}
+	onlyLooks := p.implied || d.shape == ir.ShapeMixed || d.isForSomeOccasions() // the task may be one that the procedure is not for
 	var gates []*gate
 	d.assigned = map[string]bool{}
 	for _, st := range p.steps {
@@ -47,8 +45,7 @@ func (d *deriver) findGates() []*gate {
 				continue
 			}
 			g := d.ordered(st, d.commands[i][0])
-			// In a mixed skill the task may be one that the procedure is not for.
-			if g == nil || (repeated[i] || p.implied || d.shape == ir.ShapeMixed) && !g.harmless || repeated[i] && len(g.script.params) > 0 {
+			if g == nil || (repeated[i] || onlyLooks) && !g.harmless || repeated[i] && len(g.script.params) > 0 {
 				continue
 			}
 			for _, name := range g.script.info.Assigned {
@@ -58,6 +55,41 @@ func (d *deriver) findGates() []*gate {
 		}
 	}
 	return gates
+}
+
+// isIntroducedWithDoubt reports whether the paragraph above the steps puts a
+// condition on all of them, or shows them as an example or for someone else.
+func (d *deriver) isIntroducedWithDoubt() bool {
+	intro := d.procedure.start - 1
+	if intro < 0 || d.blocks[intro].Kind != skill.Paragraph {
+		return false
+	}
+	sentences := d.prose[intro].sentences()
+	if len(sentences) == 0 {
+		return false
+	}
+	last := sentences[len(sentences)-1]
+	if last.has("|an example|pick one|choose one|") || last.has("|only|") && last.has("|if|when|") && !last.has("|skill|") {
+		return true
+	}
+	return strings.HasSuffix(strings.TrimRight(d.blocks[intro].Content, "*_"), ":") &&
+		(d.prose[intro].has("|if|unless|optionally|example|alternatively|either|one of|for each|for every|user to|") ||
+			last.has("|not do|don't do|never do|avoid|wrong|bad|give the user|show the user|tell the user|"))
+}
+
+// isForSomeOccasions reports whether a heading above the steps shows that they are not what every run does.
+func (d *deriver) isForSomeOccasions() bool {
+	const occasions = exampleCues + negationCues + platformCues + "rollback|roll back|undo|uninstall|emergency|deprecated|legacy|old|user|users|"
+	section := d.procedure.steps[0].section
+	if d.sections[section].start == d.procedure.start {
+		section = d.Parent(section) // it is the first step's own
+	}
+	for ; !d.isTop(section); section = d.Parent(section) {
+		if d.title(section).has(occasions) {
+			return true
+		}
+	}
+	return false
 }
 
 // followJumps marks the blocks that the text may skip, and those that it may
@@ -128,57 +160,10 @@ func (d *deriver) ordered(st step, c *skill.Command) *gate {
 	if g.script = d.readScript(c.Script, true); g.script == nil || g.script.info.Destructive || !isWhole(g.script) || !d.isLiteral(g.script) {
 		return nil
 	}
-	if g.harmless = isHarmless(g.script); g.harmless {
-		return g
-	}
-	// What changes things needs more: no condition anywhere before it in its step,
-	// no rival command beside it, and no variable that only the model may have set.
-	for _, sentence := range d.proseIn(span{st.start, c.Block}).sentences() {
-		if sentence.has(conditionCues) && !sentence.asserts("|stop|abort|") {
-			return nil
-		}
-	}
-	for i := st.start; i < st.end; i++ {
-		if i != c.Block && d.blocks[i].Kind == skill.Fence && len(d.commands[i]) > 0 && sameProgram(d.commands[i][0].Script, c.Script) {
-			return nil
-		}
-	}
-	if slices.ContainsFunc(g.script.info.Unassigned, func(name string) bool { return !d.assigned[name] && !slices.Contains(d.Needs.Env, name) }) || d.hasSampleValues(g.script) {
+	if g.harmless = isHarmless(g.script); !g.harmless && !d.mayChangeThings(g) {
 		return nil
 	}
 	return g
-}
-
-func sameProgram(a, b string) bool {
-	x, y := strings.Fields(withoutComments(a)), strings.Fields(withoutComments(b))
-	return len(x) > 1 && len(y) > 1 && slices.Equal(x[:2], y[:2])
-}
-
-// hasSampleValues reports whether a command is given a setting or a name that
-// the prose never states, which the reader is then expected to choose.
-func (d *deriver) hasSampleValues(s *script) bool {
-	if slices.ContainsFunc(s.holes, func(h hole) bool { return h.expr == "flags(argv)" }) {
-		return false // the author has marked what varies
-	}
-	for _, words := range s.info.Commands {
-		if cues("|echo|printf|date|head|tail|jq|grep|sed|tr|cut|[|test|").hold(words[0].Program()) {
-			continue
-		}
-		operands := false
-		for i, w := range words[1:] {
-			_, value, joined := strings.Cut(w.Text, "=")
-			if !joined {
-				value = w.Text
-			}
-			isFlag := strings.HasPrefix(value, "-")
-			if w.Literal && !isFlag && (operands || joined || i >= 2) && !cues("|.|..|./...|origin|HEAD|json|true|false|").hold(value) &&
-				!d.mentions(value) && scriptRunner(value) == "" && !knownFiles.hold(strings.ToLower(strings.Split(value, ".")[0])) {
-				return true
-			}
-			operands = operands || isFlag || scriptRunner(w.Text) != "" || i == 0 && scriptRunner(words[0].Text) != ""
-		}
-	}
-	return false
 }
 
 // reachedAlways looks at what stands above a command in its step.
@@ -218,14 +203,15 @@ func (p phrase) withoutQuestions() phrase {
 	return phrase(strings.ReplaceAll(strings.ReplaceAll(string(p), " read only ", " "), " so you can ", " to "))
 }
 
-// leadOrders reports whether the words that introduce a command are a plain order to run it.
+// leadOrders reports whether the words that introduce a command are a plain order, and notes them in the gate.
 func (d *deriver) leadOrders(g *gate) bool {
 	if g.lead < 0 {
-		verb := d.prose[g.step.start].verb()
+		g.order = d.prose[g.step.start]
+		verb := g.order.verb()
 		return verb == "" || isOrder(verb) || g.command.Block == g.step.start+1 && d.isProbe(g.command)
 	}
 	sentences := d.prose[g.lead].withoutQuestions().sentences()
-	if len(sentences) == 0 {
+	if text := d.blocks[g.lead].Content; len(sentences) == 0 || strings.Contains(text, "~~") || strings.Contains(text, "<!--") {
 		return false
 	}
 	// An order may be followed by what to do about its result, or by an account of what the command does.
@@ -249,7 +235,7 @@ func (d *deriver) leadOrders(g *gate) bool {
 			return false
 		}
 	}
-	if lead.has(conditionCues+exampleCues+repeatCues+handOverCues) || last.has(negationCues+"replace|replacing|substitute|adjust|") || last.verb() == "for" ||
+	if g.order = last; lead.has(conditionCues+exampleCues+repeatCues+handOverCues) || last.has(negationCues+"replace|replacing|substitute|adjust|") || last.verb() == "for" ||
 		last.has("|add|create|write|save|put|") && last.has("|`|file|script|hook|") && !last.has("|run|") && !g.command.Inline {
 		return false
 	}
