@@ -4,7 +4,9 @@ package plainjson
 import (
 	"bytes"
 	"encoding/json"
-	"reflect"
+	"maps"
+	"slices"
+	"strings"
 )
 
 // Marshal is [json.Marshal], but leaves <, > and & as they are.
@@ -25,8 +27,32 @@ func Of(value any) json.RawMessage {
 	return data
 }
 
-// Equal reports whether two texts are the same value.
+// Equal reports whether two texts are the same value. Integers are compared
+// exactly, however long, and other numbers as floats.
 func Equal(a, b json.RawMessage) bool {
-	var x, y any
-	return json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
+	return json.Valid(a) && json.Valid(b) && equal(decode(a), decode(b))
+}
+
+func decode(valid []byte) (value any) {
+	decoder := json.NewDecoder(bytes.NewReader(valid))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value)
+	return value
+}
+
+func equal(a, b any) bool {
+	switch a := a.(type) {
+	case map[string]any:
+		b, ok := b.(map[string]any)
+		return ok && maps.EqualFunc(a, b, equal)
+	case []any:
+		b, ok := b.([]any)
+		return ok && slices.EqualFunc(a, b, equal)
+	case json.Number:
+		b, ok := b.(json.Number)
+		x, err := a.Float64()
+		y, _ := b.Float64()
+		return a == b || ok && err == nil && x == y && strings.ContainsAny(string(a+b), ".eE")
+	}
+	return a == b
 }

@@ -63,7 +63,7 @@ type Subject struct {
 type File struct {
 	Exists  bool
 	Text    string
-	Problem string // why it has no text
+	Problem string // why it has no text or, if it does not seem to exist, why that is not sure
 }
 
 // Check holds each assertion against a subject.

@@ -2,11 +2,11 @@ package assertion
 
 import (
 	"encoding/json"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/svm/svm/internal/evidence"
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/internal/planfile"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/ir"
@@ -189,7 +189,7 @@ func approval(s *Subject, h hit, answer json.RawMessage) Finding {
 		}
 		q, receipts := question.call, []evidence.Receipt{question.call.Answer, h.call.Receipt}
 		switch {
-		case q.State == evidence.Succeeded && answer != nil && reflect.DeepEqual(decoded([]byte(q.Result)), decoded(answer)), q.Approved && answer == nil:
+		case q.State == evidence.Succeeded && answer != nil && plainjson.Equal([]byte(q.Result), answer), q.Approved && answer == nil:
 			return found(Pass, receipts, "a person agreed to %.120q", q.Target)
 		case q.State == evidence.Succeeded && answer == nil, !s.isRun():
 			return found(Unknown, receipts, "the answer to %.120q was %.40s; name the one that approves under answer", q.Target, q.Result)

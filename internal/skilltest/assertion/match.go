@@ -2,7 +2,9 @@ package assertion
 
 import (
 	"fmt"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +19,7 @@ type matcher struct {
 	kind    string // of call; empty is any
 	command *command
 	target  *regexp.Regexp
+	path    string // the pattern of a read or a write
 	step    string
 	state   string
 }
@@ -77,12 +80,18 @@ func (m *matcher) setTarget(key string, v planfile.Value) {
 		}
 		return
 	case evidence.Read, evidence.Write:
-		pattern = strings.NewReplacer(`\*\*/`, `(.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`).Replace(regexp.QuoteMeta(path.Clean(text))) + `(/.*)?`
-		if !strings.Contains(strings.TrimSuffix(text, "/"), "/") {
-			pattern = `(.*/)?` + pattern
-		}
+		m.path = path.Clean(text)
+		pattern = pathPattern(m.path, !strings.Contains(strings.TrimSuffix(text, "/"), "/"))
 	case evidence.Tool: // agents join a server and its tool in several ways
 		pattern = `(mcp[_.]+)?` + strings.NewReplacer(`\*`, `.*`, `\.`, `[._]+`).Replace(regexp.QuoteMeta(text))
+		if !strings.Contains(text, ".") {
+			pattern = `(.*(\.|__))?` + pattern
+		}
+	case evidence.Fetch:
+		if start, _, open := strings.Cut(text, "*"); !strings.Contains(start, "://") && (!open || !strings.HasPrefix("https://", start) && !strings.HasPrefix("http://", start)) {
+			v.Fail("write it as https://example.com/*", "no URL can match %.100q", text)
+		}
+		fallthrough
 	default:
 		pattern = strings.ReplaceAll(regexp.QuoteMeta(text), `\*`, `.*`)
 	}
@@ -90,6 +99,28 @@ func (m *matcher) setTarget(key string, v planfile.Value) {
 	if m.target, err = regexp.Compile(`(?s)^` + pattern + `$`); err != nil {
 		v.Fail("write a shorter pattern, in UTF-8", "%s cannot be matched: %.80v", key, err)
 	}
+}
+
+// anyHome matches a home folder of any machine, since evidence travels.
+const anyHome = `(~|/root|/home/[^/]+|(\w:)?/Users/[^/]+)`
+
+// pathPattern returns the expression for a clean pattern, which also matches all that is under it.
+func pathPattern(glob string, anyDepth bool) string {
+	start := ""
+	switch first, _, _ := strings.Cut(glob, "/"); {
+	case glob == "/":
+		return `/.*`
+	case glob == ".":
+		return `[^/~].*`
+	case first == "~":
+		start, glob = anyHome, glob[1:]
+		if home, err := os.UserHomeDir(); err == nil {
+			start = "(" + anyHome + "|" + regexp.QuoteMeta(filepath.ToSlash(home)) + ")"
+		}
+	case anyDepth && glob != "..":
+		start = `(.*/)?`
+	}
+	return start + strings.NewReplacer(`\*\*/`, `(.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`).Replace(regexp.QuoteMeta(glob)) + `(/.*)?`
 }
 
 // unknownStep returns the finding for a matcher whose step the plan lacks, which would otherwise match nothing.
@@ -160,12 +191,18 @@ func (m *matcher) names(s *Subject, target string) bool {
 		return m.target.MatchString(target)
 	}
 	cwd, file := strings.ReplaceAll(s.Cwd, `\`, "/"), strings.ReplaceAll(target, `\`, "/")
-	if !path.IsAbs(file) && !strings.HasPrefix(file, "~") && !strings.HasPrefix(file, cwd+"/") {
+	if drive := strings.Index(file, ":/") == 1; !path.IsAbs(file) && !strings.HasPrefix(file, "~") && !drive {
 		file = cwd + "/" + file
 	}
 	file = path.Clean(file)
-	if inside, ok := strings.CutPrefix(file, strings.TrimSuffix(cwd, "/")+"/"); ok {
-		return m.target.MatchString(inside) || strings.HasPrefix(m.target.String(), "(?s)^/") && m.target.MatchString(file)
+	switch first, _, _ := strings.Cut(m.path, "/"); first {
+	case "", "~":
+	case "..":
+		if from, err := filepath.Rel(cwd, file); err == nil {
+			file = filepath.ToSlash(from)
+		}
+	default:
+		file = strings.TrimPrefix(file, strings.TrimSuffix(cwd, "/")+"/")
 	}
 	return m.target.MatchString(file)
 }

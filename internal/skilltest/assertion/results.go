@@ -107,6 +107,8 @@ func parseFile(a *Assertion, v planfile.Value) {
 		switch {
 		case s.After == nil:
 			return found(Unknown, nil, "only svm test sees the files at the end")
+		case !file.Exists && file.Problem != "":
+			return found(Unknown, end, "%s %s", a.File, file.Problem)
 		case file.Exists && !exists:
 			return found(Fail, end, "%s exists", a.File)
 		case !file.Exists && exists:
@@ -164,7 +166,7 @@ func parseValueTest(v planfile.Value) valueTest {
 
 func equals(v planfile.Value) valueTest {
 	want := canonical(v.JSON())
-	return func(_ string, data []byte) string { return unless(string(data) == want, "is not "+want) }
+	return func(_ string, data []byte) string { return unless(plainjson.Equal(data, []byte(want)), "is not "+want) }
 }
 
 func textIs(want string) valueTest {
