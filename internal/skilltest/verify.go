@@ -126,14 +126,20 @@ func (v *verifier) transcripts(ctx context.Context, r *runner.Runner, path strin
 	if assertions == nil {
 		assertions = []*assertion.Assertion{assertion.FollowsPlan()}
 	}
-	_, err := audit.Each(ctx, r, audit.Options{Paths: []string{path}, Skill: v.report.Skill}, func(use *audit.Use) error {
+	totals, err := audit.Each(ctx, r, audit.Options{Paths: []string{path}, Skill: v.report.Skill}, func(use *audit.Use) error {
 		result := Result{Name: fmt.Sprintf("%s in %s %s", use.Skill.Name, use.Agent, use.ID)}
 		result.judge(assertions, &assertion.Subject{Attempt: &use.Attempt})
 		v.report.add(result)
 		return nil
 	})
-	if err == nil && len(v.report.Results) == before {
+	if err != nil {
+		return err
+	}
+	for _, problem := range totals.Problems {
+		v.report.add(Result{Name: problem.Path, Verdict: assertion.Unknown, Notes: []string{"it cannot be read: " + problem.Why}})
+	}
+	if len(v.report.Results) == before {
 		v.report.add(Result{Name: path, Verdict: assertion.Unknown, Notes: []string{strings.TrimSpace("it shows no use of the skill " + v.report.Skill)}})
 	}
-	return err
+	return nil
 }

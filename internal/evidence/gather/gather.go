@@ -38,7 +38,7 @@ type Item struct {
 	Journal vm.Journal  // nil for a transcript
 }
 
-// Each visits the selected attempts. A stored run that cannot be read is a gap, which it returns.
+// Each visits the selected attempts. A stored run or a transcript that cannot be read is a gap, which it returns.
 func Each(ctx context.Context, r *runner.Runner, s Selection, visit func(Item)) (gaps []evidence.Gap, err error) {
 	keep := func(item Item) {
 		if cmp.Or(s.Skill, item.Skill.Name) == item.Skill.Name && !item.Began.Before(s.Since) {
@@ -80,13 +80,21 @@ func Each(ctx context.Context, r *runner.Runner, s Selection, visit func(Item)) 
 			transcripts = append(transcripts, path)
 		}
 	}
-	if s.From == nil || transcripts != nil {
-		_, err = audit.Each(ctx, r, audit.Options{Paths: transcripts, Skill: s.Skill, Since: s.Since}, func(u *audit.Use) error {
-			keep(Item{Attempt: &u.Attempt, Program: u.Program})
-			return nil
-		})
+	if s.From != nil && transcripts == nil {
+		return gaps, ctx.Err()
 	}
-	return gaps, cmp.Or(err, ctx.Err())
+	// The audit selects, since it knows the age of a use that has no time of its own.
+	totals, err := audit.Each(ctx, r, audit.Options{Paths: transcripts, Skill: s.Skill, Since: s.Since}, func(u *audit.Use) error {
+		visit(Item{Attempt: &u.Attempt, Program: u.Program})
+		return nil
+	})
+	if err != nil {
+		return gaps, err
+	}
+	for _, problem := range totals.Problems {
+		gaps = append(gaps, evidence.Gap{Why: problem.Path + " cannot be read: " + problem.Why, Receipt: evidence.Receipt{File: problem.Path}})
+	}
+	return gaps, ctx.Err()
 }
 
 // Name makes a selection of what a person typed: a skill's folder or module, a
