@@ -15,8 +15,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/skilltest/casefile"
 	"github.com/svm/svm/internal/skilltest/floor"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -48,14 +50,14 @@ func recordingName(c *casefile.Case) string { return path.Join(answersFolder, sl
 
 // recording returns a case's recorded answers, if it has any.
 func (s *suite) recording(c *casefile.Case) ([]recorded, error) {
-	data, err := readFile(s.root, recordingName(c))
+	data, err := readFile(s.root, recordingName(c), maxFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, s.unreadable(recordingName(c), err)
 	}
 	var r recording
-	if json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &r) != nil || r.Version != recordingVersion {
+	if json.Unmarshal(disk.Text(data), &r) != nil || r.Version != recordingVersion {
 		return nil, ir.Errorf(ir.EUsage, "this is not a recording of format %d", recordingVersion).
 			At(ir.Pos{File: filepath.Join(s.dir, recordingName(c))}).Hintf("record it again with --model and --record")
 	}
@@ -73,6 +75,7 @@ type cast struct {
 	recorded []recorded // still to be played
 	heard    []recorded // from the live model
 	outdated []string   // steps that were played an answer to another question
+	unclear  error      // of a reply that neither approves nor denies
 }
 
 // Fill implements [vm.Model].
@@ -158,10 +161,14 @@ func (c *cast) decide(request *vm.Request) *vm.Reply {
 	reply := &vm.Reply{Request: request.ID, Decision: vm.Approve, Answer: value}
 	typed := len(request.Schema) > len("{}")
 	switch word := strings.Trim(string(value), `"`); {
-	case word == vm.Deny, !typed && !slices.Contains([]string{vm.Approve, "yes", "true"}, word):
+	case word == vm.Deny, !typed && vocab.Among(strings.ToLower(word), "deny no false"):
 		reply.Decision, reply.Answer = vm.Deny, nil
-	case !typed:
+	case typed:
+	case vocab.Among(strings.ToLower(word), "approve yes true"):
 		reply.Answer = nil
+	default:
+		c.unclear = ir.Errorf(ir.EUsage, "step %s asks for approval, and the reply is %.100s", request.Step, value).Hintf("write approve or deny")
+		return nil
 	}
 	return reply
 }

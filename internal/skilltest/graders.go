@@ -1,6 +1,7 @@
 package skilltest
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,11 +13,13 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/evidence/fromrun"
 	"github.com/svm/svm/internal/judge"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/skilltest/assertion"
+	"github.com/svm/svm/ir"
 )
 
 const maxGraderBytes = 64 << 20
@@ -36,9 +39,9 @@ func (s *suite) readGraders() (map[string][]byte, error) {
 		case isClutter(entry.Name()) || entry.IsDir():
 			return nil
 		}
-		data, err := readFile(s.root, name)
+		data, err := readFile(s.root, name, maxFile)
 		if size += len(data) + len(name); size > maxGraderBytes {
-			err = errors.New("the graders are over the limit of 64 MiB")
+			err = ir.Errorf(ir.ELimit, "the graders are over the limit of 64 MiB").Hintf("keep large files in a fixture")
 		}
 		if err != nil {
 			return s.unreadable(name, err)
@@ -47,6 +50,12 @@ func (s *suite) readGraders() (map[string][]byte, error) {
 		return nil
 	})
 	return graders, err
+}
+
+// graderText returns a grader in UTF-8 with plain line ends. To bash a carriage
+// return is part of a word, so a test that should fail could pass.
+func (t *tester) graderText(name string) []byte {
+	return bytes.ReplaceAll(disk.Text(t.graders[name]), []byte("\r\n"), []byte("\n"))
 }
 
 // grade runs a grader on a case that has ended.
@@ -82,13 +91,16 @@ func (t *tester) runScript(ctx context.Context, w *workspace, attempt *evidence.
 	data, err := json.Marshal(attempt)
 	err = errors.Join(err, place(root, "evidence.json", data))
 	for file, data := range t.graders {
+		if file == name {
+			data = t.graderText(name)
+		}
 		err = errors.Join(err, place(root, path.Join(gradersFolder, file), data))
 	}
 	if err != nil {
 		return false, "", err
 	}
 	script := shell.Quote(filepath.Join(dir, gradersFolder, name))
-	if !strings.HasPrefix(string(t.graders[name]), "#!") {
+	if !bytes.HasPrefix(t.graderText(name), []byte("#!")) {
 		script = "bash -e " + script
 	}
 	variables := map[string]string{"EVIDENCE": filepath.Join(dir, "evidence.json"), "GRADERS": filepath.Join(dir, gradersFolder)}
@@ -112,7 +124,7 @@ func (t *tester) askJudge(ctx context.Context, w *workspace, attempt *evidence.A
 		}
 	}
 	task, _ := json.Marshal(w.c.Input) // it was parsed from JSON
-	holds, why, err := judge.Holds(ctx, t.judge, judge.Work{Task: string(task), Answer: string(attempt.Output), Files: judge.Files(w.cwd())}, string(t.graders[name]))
+	holds, why, err := judge.Holds(ctx, t.judge, judge.Work{Task: string(task), Answer: string(attempt.Output), Files: judge.Files(w.cwd())}, string(t.graderText(name)))
 	return holds, fmt.Sprintf("judged by %s: %.400s", t.Judge, why), err
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/skilltest/assertion"
 	"github.com/svm/svm/internal/skilltest/casefile"
@@ -39,7 +40,7 @@ type Lowering struct {
 // readFloor opens the record, and holds it and the graders against what is known of them.
 func (t *tester) readFloor() error {
 	t.record = &floor.Record{}
-	data, err := readFile(t.suite.root, floor.File)
+	data, err := readFile(t.suite.root, floor.File, maxFile)
 	if err == nil {
 		t.record, err = floor.Parse(data)
 	} else if errors.Is(err, fs.ErrNotExist) {
@@ -49,7 +50,7 @@ func (t *tester) readFloor() error {
 		err = ir.Errorf(ir.EConflict, "the floor's record does not hold the entry that you trust").Hintf("it was removed, cut short or written again; restore it from version control")
 	}
 	if err != nil {
-		return ir.AsError(err, ir.EUsage).At(t.floorPos())
+		return t.suite.unreadable(floor.File, err)
 	}
 	t.now = floor.Promise{Graders: map[string]string{}, Cases: map[string][]string{}}
 	for name, data := range t.graders {
@@ -165,7 +166,7 @@ func (t *tester) remember(e floor.Entry) error {
 		return nil
 	}
 	seen := floor.Record{History: []floor.Entry{e}}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(t.memory()), 0o700), os.WriteFile(t.memory(), seen.Marshal(), 0o600)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(t.memory()), 0o700), disk.Replace(t.memory(), seen.Marshal(), disk.Options{Mode: 0o600})); err != nil {
 		return ir.Errorf(ir.EStore, "cannot remember the floor: %v", err).Hintf("svm doctor checks the store")
 	}
 	return nil

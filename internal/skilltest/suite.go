@@ -15,6 +15,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/internal/skilltest/assertion"
 	"github.com/svm/svm/internal/skilltest/casefile"
@@ -29,8 +30,7 @@ const (
 	answersFolder  = "answers"
 )
 
-// maxFile bounds each file that is read whole: a case file, a grader, a
-// recording, the floor, or one that an assertion looks at.
+// maxFile bounds a grader, a recording, the floor, and a file that an assertion looks at.
 const maxFile = 16 << 20
 
 // A suite is the content of a tests folder.
@@ -44,6 +44,9 @@ type suite struct {
 // folderOf returns the tests folder of the skill that path names.
 func folderOf(path string) (string, error) {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		if filepath.Ext(path) == ".wasm" && !disk.Exists(filepath.Join(filepath.Dir(path), skill.TestsFolder)) {
+			return "", ir.Errorf(ir.EUsage, "%s is a module, which holds no tests", path).Hintf("name the skill's folder, where %s is", skill.TestsFolder)
+		}
 		path = filepath.Dir(path)
 	}
 	dir := filepath.Join(path, skill.TestsFolder)
@@ -79,7 +82,7 @@ func (s *suite) readCases(only string) error {
 		if name != only && (only != "" || ext != ".yaml" && ext != ".yml" || isClutter(name)) {
 			continue
 		}
-		data, err := readFile(s.root, name)
+		data, err := readFile(s.root, name, casefile.MaxBytes)
 		if err != nil {
 			return s.unreadable(name, err)
 		}
@@ -114,14 +117,20 @@ func (s *suite) named(name string) (*casefile.Case, error) {
 }
 
 func (s *suite) unreadable(name string, err error) *ir.Error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+	at := ir.Pos{File: filepath.Join(s.dir, name)}
+	if worded, ok := errors.AsType[*ir.Error](err); ok {
+		return worded.At(at)
+	} else if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	return ir.Errorf(ir.EUsage, "cannot use it: %v", err).At(ir.Pos{File: filepath.Join(s.dir, name)}).Hintf("keep only plain files and folders among the tests")
+	return ir.Errorf(ir.EUsage, "cannot use it: %v", err).At(at).Hintf("keep only plain files and folders among the tests")
 }
 
-// write replaces a file whole.
+// write replaces a file whole, unless it could not be read again.
 func (s *suite) write(name string, data []byte) error {
+	if len(data) > maxFile {
+		return s.unreadable(name, overLimit(maxFile))
+	}
 	draft := path.Join(path.Dir(name), ".draft")
 	_ = s.root.Remove(draft) // it may be left over, or be a pipe
 	err := errors.Join(s.root.MkdirAll(path.Dir(name), 0o755), s.root.WriteFile(draft, data, 0o644))
@@ -135,16 +144,20 @@ func (s *suite) write(name string, data []byte) error {
 }
 
 // readFile refuses what would block or fill the memory.
-func readFile(root *os.Root, name string) ([]byte, error) {
+func readFile(root *os.Root, name string, limit int64) ([]byte, error) {
 	switch info, err := root.Stat(name); {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a plain file")
-	case info.Size() > maxFile:
-		return nil, errors.New("it is over the limit of 16 MiB")
+	case info.Size() > limit:
+		return nil, overLimit(limit)
 	}
 	return root.ReadFile(name)
+}
+
+func overLimit(limit int64) *ir.Error {
+	return ir.Errorf(ir.ELimit, "it is over the limit of %d MiB", limit>>20).Hintf("split the tests, or keep large files in a fixture")
 }
 
 // isClutter reports whether an editor or a tool left the file.

@@ -1,6 +1,7 @@
 package skilltest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -223,7 +224,7 @@ func (t *tester) run(ctx context.Context, c *casefile.Case, result *Result) erro
 	proof, err := t.runner.Try(limited, t.skill, trial)
 	if limited.Err() != nil {
 		return ir.Errorf(ir.ELimit, "the run took more than %v", runLimit).Hintf("give the case less to do")
-	} else if err != nil {
+	} else if err := cmp.Or(err, players.unclear); err != nil {
 		return err
 	}
 	request := proof.Result.Request

@@ -11,8 +11,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/internal/fixture"
 	"github.com/svm/svm/internal/grant"
@@ -55,7 +57,7 @@ func (w *workspace) cwd() string { return filepath.Join(w.dir, "work") }
 
 func (w *workspace) remove() {
 	w.work.Close()
-	_ = os.RemoveAll(w.dir) // at worst a temporary folder stays
+	_ = disk.RemoveAll(w.dir) // at worst a temporary folder stays
 }
 
 // furnish lays out the case's files, and runs its setup.
@@ -71,7 +73,7 @@ func (w *workspace) furnish(ctx context.Context, s *suite) error {
 			return ir.Errorf(ir.EUsage, "a file of the case cannot be written: %v", err).Hintf("correct the case")
 		}
 	}
-	setup := c.Setup
+	setup := strings.Join(c.Setup, "\n")
 	if c.Git {
 		setup = fixture.GitSetup + setup
 	}
@@ -189,10 +191,10 @@ func (w *workspace) files() map[string]assertion.File {
 		if a.File == "" {
 			continue
 		}
-		data, err := readFile(w.work, a.File)
+		data, err := readFile(w.work, a.File, maxFile)
 		_, absent := w.work.Lstat(a.File)
 		file := assertion.File{Exists: absent == nil, Text: string(data)}
-		if err != nil {
+		if err != nil && !errors.Is(absent, fs.ErrNotExist) && !errors.Is(absent, syscall.ENOTDIR) {
 			file.Problem = "cannot be read: " + err.Error()
 		}
 		files[a.File] = file

@@ -15,9 +15,14 @@ import (
 	"github.com/svm/svm/vm"
 )
 
+// MaxBytes bounds a case file.
+const MaxBytes = 4 << 20
+
 const (
 	version  = "1"
 	maxCases = 1000
+	// maxShared bounds the assertions and the named values that each case gets a copy of.
+	maxShared = 1000
 )
 
 // A File is the content of one case file.
@@ -36,7 +41,7 @@ type Case struct {
 	Fixture string // a folder under fixtures/
 	Files   map[string]string
 	Git     bool
-	Setup   string
+	Setup   []string // the file's script, and then the case's
 	Env     map[string]string
 	Caps    []string                   // nil is the default
 	Tools   map[string]json.RawMessage // what each MCP tool gives, by SERVER.TOOL
@@ -89,6 +94,10 @@ func (f *File) read(root planfile.Value) {
 	for _, v := range defaults {
 		base.set(v)
 	}
+	if len(f.Always)+len(base.Input.Inputs)+len(base.Files)+len(base.Env)+len(base.Tools) > maxShared {
+		root.Fail("put files in a fixture, or split the file", "the cases of a file share at most %d assertions, inputs, files, variables and tools", maxShared)
+		return
+	}
 	for _, item := range cases {
 		f.Cases = append(f.Cases, f.readCase(base, item))
 	}
@@ -138,7 +147,7 @@ func (c *Case) set(v planfile.Value) {
 	case "git":
 		c.Git = v.Bool()
 	case "setup":
-		c.Setup += v.Text() + "\n"
+		c.Setup = append(slices.Clip(c.Setup), v.Text())
 	case "env":
 		c.Env = merge(c.Env, v, variable)
 	case "caps":

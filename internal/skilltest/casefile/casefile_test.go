@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -52,6 +53,9 @@ func faults() [][2]string {
 		{start + "    files: {/etc/a: x}", "t:4:21: \"/etc/a\" is outside"},
 		{start + "    fixture: ../graders", "t:4:14: \"../graders\" is outside fixtures/"},
 		{start + "    env: {LD_PRELOAD: x}", "t:4:23: a case may not set LD_PRELOAD"},
+		{start + "    expect: [never: {fetch: example.com/*}]", "t:4:29: no URL can match"},
+		{"svm: 1\nalways: [" + strings.Repeat("step: a,", maxShared+1) + "]", "t:1:1: the cases of a file share at most 1000"},
+		{"svm: 1\ncases: [" + strings.Repeat("a,", maxCases+1) + "]", "t:2:8: a file holds at most 1000 cases"},
 		{start + "    caps: [files]", "t:4:12: "},
 		{start + "\texpect: []", "t:4: invalid YAML"},
 	}
@@ -73,8 +77,31 @@ func TestCasesAddToTheFilesDefaults(t *testing.T) {
 		}
 		a, b := file.Cases[0], file.Cases[1]
 		got := []any{len(a.Files), len(a.Input.Inputs), a.Setup, len(a.Answers["q"]), a.Expect[0].Text, len(b.Files), len(b.Input.Inputs), len(b.Expect)}
-		if want := []any{2, 2, "first\nsecond\n", 2, `outcome: "done"`, 1, 1, 2}; !reflect.DeepEqual(got, want) {
+		if want := []any{2, 2, []string{"first", "second"}, 2, `outcome: "done"`, 1, 1, 2}; !reflect.DeepEqual(got, want) {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for name, shape := range map[string][2]string{
+		"cases":      {"svm: 1\nfiles: {a: b}\nalways: [never: git push]\ncases:\n", "  - {name: c%d, files: {c: d}, expect: [called: make]}\n"},
+		"assertions": {start + "    expect:\n", "      - called: {write: out/%d}\n"},
+		"files":      {start + "    expect: [step: a]\n    files:\n", "      f%d: text\n"},
+	} {
+		for _, times := range []int{1, 10} {
+			b.Run(fmt.Sprintf("%s/%dx", name, times), func(b *testing.B) {
+				text := []byte(shape[0])
+				for i := range 100 * times {
+					text = fmt.Appendf(text, shape[1], i)
+				}
+				b.ReportAllocs()
+				for b.Loop() {
+					if _, err := Parse("t", text); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
 		}
 	}
 }

@@ -4,7 +4,6 @@
 package floor
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
@@ -55,7 +55,7 @@ func (e Entry) digest(previous string) string {
 func Parse(data []byte) (*Record, error) {
 	const restore = "restore it from version control; only svm test --pin and --lower change it"
 	r := &Record{}
-	err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), r)
+	err := json.Unmarshal(disk.Text(data), r)
 	if r.Version > version {
 		return nil, ir.Errorf(ir.EUsage, "the floor has format %d, and this svm reads format %d", r.Version, version).Hintf("upgrade svm")
 	} else if err != nil || r.Version != version || len(r.History) == 0 {
@@ -118,7 +118,9 @@ func (p Promise) Lost(now Promise) (l Loss) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Cases)) {
 		kept, passes := now.Cases[name]
-		if !passes || slices.ContainsFunc(p.Cases[name], func(digest string) bool { return !slices.Contains(kept, digest) }) {
+		kept = slices.Sorted(slices.Values(kept))
+		lacks := func(digest string) bool { _, found := slices.BinarySearch(kept, digest); return !found }
+		if !passes || slices.ContainsFunc(p.Cases[name], lacks) {
 			l.Cases = append(l.Cases, name)
 		}
 	}

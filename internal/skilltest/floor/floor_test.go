@@ -2,6 +2,7 @@ package floor
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -38,6 +39,27 @@ func TestOnlyARecordThatAddsUpIsRead(t *testing.T) {
 		if _, err := Parse(r.Marshal()); err == nil {
 			t.Errorf("%s was accepted", name)
 		}
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for name, shape := range map[string][2]int{"history/1x": {100, 10}, "history/10x": {1000, 10}, "assertions/1x": {2, 2000}, "assertions/10x": {2, 20_000}} {
+		b.Run(name, func(b *testing.B) {
+			r, digests := &Record{}, make([]string, shape[1])
+			for i := range digests {
+				digests[i] = Digest(fmt.Append(nil, i))[:12]
+			}
+			for range shape[0] {
+				r.Add(promise("1", digests...), "me", "")
+			}
+			data := r.Marshal()
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := Parse(data); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 
