@@ -58,24 +58,28 @@ func (f *frame) call(e *ast.CallExpr) *node {
 }
 
 func (f *frame) shouldInline(fn *function) bool {
-	if fn.calls(fn, map[*function]bool{}) || fn.hasDirective("//gowasm:noinline") {
+	asked := func(fn *function) bool { return fn.hasDirective("//gowasm:inline") }
+	if asked(fn) {
+		// Recursion by way of any other function is no obstacle, since that one stays a call.
+		return !fn.calls(fn, asked, map[*function]bool{})
+	}
+	if fn.calls(fn, func(*function) bool { return true }, map[*function]bool{}) || fn.hasDirective("//gowasm:noinline") {
 		return false
 	}
 	f.lower(fn)
-	return fn.hasDirective("//gowasm:inline") ||
-		fn.size <= inlineAnywhere ||
+	return fn.size <= inlineAnywhere ||
 		fn.size <= inlineInLoop && f.loops > 0 ||
 		fn.size <= inlineOnlyCall && fn.callSites == 1 && f.fn.syntaxSize > smallCaller
 }
 
-// calls reports whether fn can reach other.
-func (fn *function) calls(other *function, seen map[*function]bool) bool {
-	if seen[fn] {
+// calls reports whether fn can reach other by way of the functions that pass a test.
+func (fn *function) calls(other *function, through func(*function) bool, seen map[*function]bool) bool {
+	if seen[fn] || !through(fn) {
 		return false
 	}
 	seen[fn] = true
 	return slices.ContainsFunc(fn.callees, func(callee *function) bool {
-		return callee == other || callee.calls(other, seen)
+		return callee == other || callee.calls(other, through, seen)
 	})
 }
 

@@ -148,6 +148,8 @@ func (e *emitter) jumpIf(cond *node, want bool, l *label) {
 		if !want {
 			cond = fold(not(cond))
 		}
+		// wazero joins a comparison to an if and not to a br_if, but with an if
+		// around a br, loops over integers were a tenth slower and the rest alike.
 		e.test(cond)
 		e.op(opBrIf)
 		e.depth(l)

@@ -21,6 +21,10 @@ const (
 const (
 	dictSize         = objectHeader + dictFields*8
 	largestSmallDict = 8
+
+	entriesOffset = objectHeader + dictEntries*8
+	tableOffset   = objectHeader + dictTable*8
+	liveOffset    = objectHeader + dictLive*8
 )
 
 func (m *M) newDict(room uint32) value {

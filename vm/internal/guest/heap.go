@@ -33,7 +33,7 @@ func (m *M) startHeap(limit uint32) {
 	m.memoryEnd = m.pages() * pageSize
 	m.heapBase = (staticEnd + m.ld32(codeSize) + 7) &^ 7
 	m.top = m.heapBase
-	m.planCollection()
+	m.planCollection(0)
 }
 
 // alloc returns a new object. Its contents are not cleared.
@@ -119,10 +119,14 @@ func (m *M) push(tuple, v value) {
 	m.setCount(tuple, n+1)
 }
 
-// planCollection decides how far the heap may grow before the next collection.
-func (m *M) planCollection() {
-	live := m.top - m.heapBase
-	room := max(leastRoom, 4*min(live, cheapRoom/4), live)
+// planCollection decides how far the heap may grow before the next collection,
+// given how many bytes the last one freed.
+func (m *M) planCollection(freed uint32) {
+	live, times := m.top-m.heapBase, uint32(4)
+	if freed < live/4 {
+		times = 16 // the program is building something, and collecting would only copy it
+	}
+	room := max(leastRoom, times*min(live, cheapRoom/times), live)
 	// Leave space for the copies, but never collect so often that it is quadratic.
 	if half := m.memoryLimit / 2; m.top+room > half {
 		room = max(half-min(m.top, half), live/8)
@@ -146,25 +150,62 @@ func (m *M) collect() {
 	m.readyFirst = m.forward(m.readyFirst)
 	m.readyLast = m.forward(m.readyLast)
 	m.waiting = m.forward(m.waiting)
-	for object := copies; object < m.top; object += m.ld32(object) &^ layoutMask {
-		if m.ld32(object)&layoutMask == layoutBytes {
-			continue
-		}
-		end := object + objectHeader + m.ld32(object+4)*8
-		for slot := object + objectHeader; slot < end; slot += 8 {
-			if v := m.at(slot); !v.isSmall() && v.address() >= m.heapBase {
-				m.set(slot, m.forward(v))
-			}
-		}
-	}
+	m.forwardFrom(copies)
 	m.move(m.heapBase, copies, m.top-copies)
 	m.top -= m.shift
 
 	m.outBase, m.out, m.outEnd, m.scratch = 0, 0, 0, 0
-	m.planCollection()
+	m.planCollection(copies - m.top)
 	if m.task != none {
 		m.loadTask()
 	}
+}
+
+// forwardFrom forwards the values in the copies from object on, and so in those that this adds.
+//
+// Most objects are small, and the loop copies those itself: with a call to forward
+// for each, a collection of small dicts takes twice as long.
+//
+//gowasm:noinline
+func (m *M) forwardFrom(object uint32) {
+	const smallObject = 64
+	for object < m.top {
+		header := m.ld64(object)
+		slot := object + objectHeader
+		object += uint32(header) &^ layoutMask
+		if header&layoutMask == layoutBytes {
+			continue
+		}
+		for end := slot + uint32(header>>32)*8; slot < end; slot += 8 {
+			v := m.at(slot)
+			old := v.address()
+			if v.isSmall() || old < m.heapBase {
+				continue
+			}
+			first, copied := m.ld32(old), m.top
+			size := first &^ layoutMask
+			if first&layoutMask > layoutValues || size > smallObject || copied+smallObject > m.memoryEnd {
+				m.set(slot, m.forward(v))
+				continue
+			}
+			// What is copied from past the object's end lands past the heap's.
+			m.copy32(copied, old)
+			if size > 32 {
+				m.copy32(copied+32, old+32)
+			}
+			m.top = copied + size
+			m.st32(old, (copied-m.shift)|layoutMoved)
+			m.st32(slot+4, copied-m.shift)
+		}
+	}
+}
+
+//gowasm:inline
+func (m *M) copy32(dst, src uint32) {
+	m.st64(dst+24, m.ld64(src+24))
+	m.st64(dst+16, m.ld64(src+16))
+	m.st64(dst+8, m.ld64(src+8))
+	m.st64(dst, m.ld64(src))
 }
 
 // forward copies v's object, once, and returns v as it will be after the slide.

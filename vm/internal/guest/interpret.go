@@ -228,7 +228,7 @@ func (m *M) interpret() {
 			}
 		case opNext:
 			iterator := fp + in.a()
-			over, cursor := m.at(iterator), m.at(iterator+8)
+			cursor, over := m.at(iterator+8), m.at(iterator)
 			fuel := m.fuel - int64(in.numberC())
 			if fuel < 0 || !cursor.isSmall() {
 				break
@@ -283,15 +283,12 @@ func (m *M) interpret() {
 				}
 			}
 		case opInsert:
-			if dict, key := m.at(fp+in.a()), m.at(fp+in.b()); m.quickLacks(dict, key) && m.quickInsert(dict, key, m.at(fp+in.c())) {
+			if m.quickInsert(m.at(fp+in.a()), m.at(fp+in.b()), m.at(fp+in.c())) {
 				continue
 			}
 		case opAppend:
-			if list := m.at(fp + in.a()); list.is(tagList) {
-				if items := m.field(list, 0); m.count(items) < m.capacity(items) {
-					m.push(items, m.at(fp+in.b()))
-					continue
-				}
+			if m.quickAppend(m.at(fp+in.a()), m.at(fp+in.b())) {
+				continue
 			}
 		case opUnpack:
 			if x := m.at(fp + in.a()); x.is(tagTuple) && m.count(x) == 2 && in.numberC() == 2 {

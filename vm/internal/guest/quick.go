@@ -3,6 +3,9 @@ package guest
 // These serve the shortcuts in interpret. They call nothing, and give up on
 // whatever would need more. Each spends the fuel that step would, since which of
 // the two runs depends on the slice and on what the host has hashed in advance.
+//
+// wazero checks an access against the end of memory unless it has checked a higher
+// offset from the same variable. So these go through an object from its end.
 
 // What a quick test answers.
 const (
@@ -78,21 +81,23 @@ func (m *M) quickEntry(dict, key value) uint32 {
 	if !dict.is(tagDict) {
 		return 0
 	}
-	entries, hash := m.field(dict, dictEntries), natural(m.ld32(key.slot(0)))
-	entry, end := entries.slot(0), entries.slot(m.count(entries))
-	if table := m.field(dict, dictTable); table != none {
+	at, hash := dict.address(), natural(m.ld32(key.slot(0)))
+	table, entries := m.at(at+tableOffset), m.at(at+entriesOffset).address()
+	entry := entries + objectHeader
+	end := entry + m.ld32(entries+4)*8
+	if table != none {
 		offset := m.ld32(table.bytes() + (hash.natural()&m.count(table))*4)
 		if offset == 0 {
 			return 0
 		}
-		entry = entries.address() + offset
+		entry = entries + offset
 		end = entry + entrySize
 	}
 	for ; entry < end; entry += entrySize {
 		if m.at(entry+entryHash) != hash {
 			continue
 		}
-		if found := m.at(entry + entryKey); found.is(tagString) && m.quickSameString(found, key) == yes {
+		if found := m.at(entry + entryKey); found == key || found.is(tagString) && m.quickSameString(found, key) == yes {
 			return entry
 		}
 		break
@@ -108,8 +113,13 @@ func (m *M) quickLacks(dict, key value) bool {
 	if !dict.is(tagDict) || !key.is(tagString) || m.field(dict, dictTable) != none {
 		return false
 	}
-	entries, hash := m.field(dict, dictEntries), natural(m.ld32(key.slot(0)))
-	for entry, end := entries.slot(0), entries.slot(m.count(entries)); entry < end; entry += entrySize {
+	entries := m.field(dict, dictEntries)
+	return m.lacksHash(entries.slot(0), entries.slot(m.count(entries)), natural(m.ld32(key.slot(0))))
+}
+
+//gowasm:inline
+func (m *M) lacksHash(entry, end uint32, hash value) bool {
+	for ; entry < end; entry += entrySize {
 		if m.at(entry+entryHash) == hash {
 			return false
 		}
@@ -123,34 +133,65 @@ func smallDictSize(room uint32) uint32 { return dictSize + objectHeader + room*e
 //
 //gowasm:inline
 func (m *M) quickDict(room uint32) value {
-	dict, entries := pointer(tagDict, m.top), pointer(tagTuple, m.top+dictSize)
-	m.top += smallDictSize(room)
+	at := m.top
+	m.top = at + smallDictSize(room)
 	m.fuel -= int64(room * entrySize >> 5)
-	m.st64(dict.address(), dictFields<<32|dictSize|layoutValues)
-	m.st64(entries.address(), uint64(objectHeader+room*entrySize|layoutValues))
-	m.setField(dict, dictEntries, entries)
-	m.setField(dict, dictTable, none)
-	m.setField(dict, dictLive, 0)
-	return dict
+	m.st64(at+dictSize, uint64(objectHeader+room*entrySize|layoutValues))
+	m.set(at+liveOffset, 0)
+	m.set(at+tableOffset, none)
+	m.set(at+entriesOffset, pointer(tagTuple, at+dictSize))
+	m.st64(at, dictFields<<32|dictSize|layoutValues)
+	return pointer(tagDict, at)
 }
 
-// quickInsert adds a key that quickLacks, if there is room, and reports whether it did.
+// quickInsert adds a key that [M.quickLacks], if there is room, and reports whether it did.
 //
 //gowasm:inline
 func (m *M) quickInsert(dict, key, v value) bool {
-	entries := m.field(dict, dictEntries)
-	n := m.count(entries)
-	if n == m.capacity(entries) {
+	if !dict.is(tagDict) || !key.is(tagString) {
 		return false
 	}
-	entry := entries.slot(n)
-	m.set(entry+entryHash, natural(m.ld32(key.slot(0))))
-	m.set(entry+entryKey, key)
+	at, hash := dict.address(), natural(m.ld32(key.slot(0)))
+	live, table, entries := m.at(at+liveOffset), m.at(at+tableOffset), m.at(at+entriesOffset).address()
+	header := m.ld64(entries)
+	entry := endOfValues(entries, header)
+	if table != none || isFull(header) || !m.lacksHash(entries+objectHeader, entry, hash) {
+		return false
+	}
 	m.set(entry+entryValue, v)
-	m.setCount(entries, n+3)
-	m.setField(dict, dictLive, m.field(dict, dictLive)+natural(1))
+	m.set(entry+entryKey, key)
+	m.set(entry+entryHash, hash)
+	m.st64(entries, header+3<<32)
+	m.set(at+liveOffset, live+natural(1))
 	return true
 }
+
+// quickAppend adds to a list that has room, and reports whether it did.
+//
+//gowasm:inline
+func (m *M) quickAppend(list, v value) bool {
+	if !list.is(tagList) {
+		return false
+	}
+	items := m.field(list, 0).address()
+	header := m.ld64(items)
+	if isFull(header) {
+		return false
+	}
+	m.set(endOfValues(items, header), v)
+	m.st64(items, header+1<<32)
+	return true
+}
+
+// These take the header of a tuple, which is both of its first words.
+
+//gowasm:inline
+func endOfValues(tuple uint32, header uint64) uint32 {
+	return tuple + objectHeader + uint32(header>>32)*8
+}
+
+//gowasm:inline
+func isFull(header uint64) bool { return uint32(header>>32) == uint32(header)/8-1 }
 
 // floatsFit reports whether one operand is a float, the other is a float or a
 // small integer, and the heap has room for the result.
