@@ -109,7 +109,7 @@ func (p *program) texts(list []string) uintptr {
 // newProgram begins a program whose descriptors are inherit, then the setup
 // socket and then private, and no others. Only the first survive exec.
 func newProgram(setup int, inherit, private []int) *program {
-	p := &program{setup: uintptr(setup), calls: make([]call, 0, 64)}
+	p := &program{setup: uintptr(setup), calls: make([]call, 0, 160)}
 	fds := slices.Concat(inherit, []int{setup}, private)
 	// Go by way of unused numbers, so that no descriptor overwrites another.
 	spare := max(slices.Max(fds)+1, len(fds))

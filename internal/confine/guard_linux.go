@@ -5,7 +5,6 @@ package confine
 import (
 	"bytes"
 	"errors"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,8 +34,6 @@ type guard struct {
 	mu      sync.Mutex
 	refused []Refusal
 }
-
-type fileID struct{ device, inode uint64 }
 
 func idOf(stat *unix.Stat_t) fileID { return fileID{stat.Dev, stat.Ino} }
 
@@ -261,13 +258,20 @@ func (g *guard) refuse(refusal Refusal) error {
 	return unix.EACCES
 }
 
-// procField returns a number from a file of "Name: value" lines in /proc.
+// procField returns a number from the first lines of a file of "Name: value" lines in /proc.
 func procField(file, name string, base int) (int, error) {
-	text, err := os.ReadFile(file)
+	// The guard reads one for each file that is made, and os.ReadFile takes thrice the calls.
+	fd, err := unix.Open(file, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return 0, err
 	}
-	return field(string(text), name, base)
+	defer unix.Close(fd)
+	var text [512]byte
+	size, err := unix.Read(fd, text[:])
+	if err != nil {
+		return 0, err
+	}
+	return field(string(text[:size]), name, base)
 }
 
 func field(text, name string, base int) (int, error) {

@@ -83,7 +83,7 @@ func (l *launchPlan) program(setup int) *program {
 		if l.mounts >= 0 {
 			p.renewMounts(l.view)
 		} else {
-			p.mountView(l.view, l.base, l.view.canonical(l.spec.Dir))
+			p.mountView(l.view, l.base, l.view.canonical(l.spec.Dir), false)
 		}
 	}
 	// Under its own name and session, init outlives a kill that is aimed at svm

@@ -67,6 +67,7 @@ func (r *request) absolute(n name) (string, error) {
 // path ends at one of the caller's descriptors, so does the result.
 func (r *request) resolve(p string, followLast bool) (string, error) {
 	var buffer [unix.PathMax]byte
+	start := "/" // a folder as the kernel names it, and so with no link on the way
 	return resolve(p, func(step string, last bool) (string, error) {
 		if step == "/proc/thread-self" {
 			return "self", nil
@@ -82,9 +83,10 @@ func (r *request) resolve(p string, followLast bool) (string, error) {
 			if err == nil && !path.IsAbs(target) {
 				err = unix.ENOTDIR
 			}
+			start = target
 			return target, err
 		}
-		if last && !followLast {
+		if last && !followLast || within(start, step) {
 			return "", nil
 		}
 		size, err := unix.Readlinkat(r.root, step[1:], buffer[:])

@@ -45,9 +45,11 @@ type mounter struct {
 	made         map[string]bool
 }
 
-// mountView makes the view the root of the program's mount namespace.
-func (p *program) mountView(v, system *view, dir string) {
-	const callsPerRule = 8
+// mountView makes the view the root of the program's mount namespace. One that is
+// shared leaves out what each step mounts for itself, but for /proc, without which
+// an ordinary user could not mount another.
+func (p *program) mountView(v, system *view, dir string, shared bool) {
+	const callsPerRule = 6
 	p.calls = slices.Grow(p.calls, callsPerRule*len(v.rules))
 	p.isolateMounts()
 	m := mounter{program: p, view: v, system: system, made: map[string]bool{}}
@@ -57,6 +59,9 @@ func (p *program) mountView(v, system *view, dir string) {
 	p.add("mount the root", unix.SYS_MOVE_MOUNT, m.root, p.text(""), atCWD, p.text("/"), unix.MOVE_MOUNT_F_EMPTY_PATH)
 	for _, r := range v.mounts()[1:] {
 		m.create(r.path, r.isDir)
+		if shared && r.path != "/proc" && slices.Contains(stepMounts(), r.path) {
+			continue
+		}
 		tree := m.detached(r)
 		at, name := m.place(r.path)
 		p.add("mount "+r.path, unix.SYS_MOVE_MOUNT, tree, p.text(""), at, name, unix.MOVE_MOUNT_F_EMPTY_PATH)
@@ -112,10 +117,8 @@ func (v *view) needsMount(r rule) bool {
 	if r.path == "/dev" {
 		return true
 	}
-	if r.access == hidden && !r.isDir {
-		if _, err := os.Lstat(v.root + r.path); err != nil {
-			return false
-		}
+	if r.access == hidden && v.look(r.path) == (sight{}) {
+		return false
 	}
 	return above.access.visible()
 }

@@ -58,6 +58,8 @@ func newSystem(opts Options) (*system, error) {
 	if level == "3" {
 		return nil, cannotConfine("kernel.yama.ptrace_scope is 3")
 	}
+	base := make(chan *view, 1)
+	go func() { base <- systemView(systemPaths()) }() // while the kernel makes the namespaces
 	unwanted := errors.New("not asked for")
 	noLandlock, noSpaces := unwanted, unwanted
 	if s.tier != Namespaces {
@@ -89,7 +91,7 @@ func newSystem(opts Options) (*system, error) {
 		s.spaces.close()
 		return nil, cannotConfine(err)
 	}
-	s.base, s.seccomp = systemView(systemPaths()), s.filter()
+	s.seccomp, s.base = s.filter(), <-base
 	return s, nil
 }
 
@@ -105,7 +107,7 @@ func (s *system) close() {
 	if s.network != nil {
 		s.network.close()
 	}
-	s.templates.close()
+	go s.templates.close() // taking mounts down is slow, and nothing depends on it
 	s.spaces.close()
 	s.layers.close()
 }
@@ -141,7 +143,7 @@ func devices() []string {
 func (s *system) view(spec Spec) *view {
 	v := newView(s.base, spec.Paths, spec.Dir, s.home, s.tmp)
 	// Containers often keep a project in /usr/src, which is no part of the system.
-	if info, err := os.Stat("/usr/src"); err == nil && info.IsDir() && v.at("/usr/src").path == "/usr" {
+	if v.look("/usr/src").isDir && v.at("/usr/src").path == "/usr" {
 		v.set(rule{path: "/usr/src", access: absent, isDir: true})
 	}
 	if v.at("/sys").access == writable {

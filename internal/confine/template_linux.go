@@ -20,7 +20,7 @@ type template struct {
 	view      *view
 	dir       string
 	mounts    []rule
-	made      []mark // for each of the mounts
+	made      func() []mark // for each of the mounts
 	namespace int
 	root      int
 	// hostMounts is svm's own table of mounts, which polls as changed once it has.
@@ -95,7 +95,7 @@ func (s *system) newTemplate(v *view, dir string, mounts []rule) (*template, err
 		// An ordinary user can mount /proc only for processes of a namespace of its own.
 		p.add("make namespaces", callHandOver, unix.CLONE_PARENT|unix.CLONE_NEWNS|unix.CLONE_NEWPID)
 		namespace := p.open("open a namespace", unix.SYS_OPENAT, atCWD, p.text("/proc/self/ns/mnt"), unix.O_RDONLY)
-		p.mountView(v, s.base, dir)
+		p.mountView(v, s.base, dir, true)
 		return []uintptr{namespace, p.open("open the root", unix.SYS_OPENAT, atCWD, p.text("/"), unix.O_PATH)}
 	})
 	if err != nil {
@@ -103,9 +103,13 @@ func (s *system) newTemplate(v *view, dir string, mounts []rule) (*template, err
 		return nil, err
 	}
 	t := &template{view: v, dir: dir, mounts: mounts, namespace: fds[0], root: fds[1], hostMounts: hostMounts}
-	for _, r := range mounts {
-		t.made = append(t.made, t.markAt(r.path))
-	}
+	t.made = sync.OnceValue(func() (marks []mark) {
+		for _, r := range mounts {
+			marks = append(marks, t.markAt(r.path))
+		}
+		return marks
+	})
+	go t.made() // while the first step starts
 	return t, nil
 }
 
@@ -119,13 +123,13 @@ func (t *template) current(v *view) bool {
 	if n, err := unix.Poll([]unix.PollFd{{Fd: int32(t.hostMounts), Events: unix.POLLPRI}}, 0); n != 0 || err != nil {
 		return false
 	}
-	for i, r := range t.mounts {
-		// Only a mount that stands in a folder of the host's can be taken away.
-		if t.made[i].mount == 0 || v.underHost(r.path) && t.markAt(r.path) != t.made[i] {
-			return false
+	for i, made := range t.made() {
+		r := t.mounts[i]
+		if slices.Contains(stepMounts(), r.path) {
+			continue
 		}
-		var source unix.Stat_t
-		if r.source != "" && r.path != "/proc" && (unix.Lstat(v.root+r.source, &source) != nil || idOf(&source) != t.made[i].shown) {
+		// Only a mount that stands in a folder of the host's can be taken away.
+		if made.mount == 0 || v.underHost(r.path) && t.markAt(r.path) != made || r.source != "" && v.look(r.source).id != made.shown {
 			return false
 		}
 	}
@@ -149,7 +153,10 @@ func (t *template) markAt(p string) mark {
 	return mark{stat.Mnt_id, fileID{unix.Mkdev(stat.Dev_major, stat.Dev_minor), stat.Ino}}
 }
 
-func (t *template) close() { closeFDs(t.root, t.namespace, t.hostMounts) }
+func (t *template) close() {
+	t.made() // which needs the root
+	closeFDs(t.root, t.namespace, t.hostMounts)
+}
 
 func (all *templates) close() {
 	for _, t := range all.kept {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // An access is what a child may do under a path. Of two at one path, the greater wins.
@@ -37,21 +39,31 @@ type rule struct {
 type view struct {
 	rules map[string]rule
 	links map[string]string // the symbolic links on the way to the rules' paths
-	seen  map[string]string // every path on the way, with its target if it is a link
+	seen  map[string]sight  // every path on the way
 	meant *sync.Map         // where each granted path led when the sandbox first saw it
 	root  string            // goes before a path to look at it, if there is an overlay
 	protection
 }
 
+// A sight is what lay at a host path when a view was made. It is zero if nothing did.
+type sight struct {
+	id     fileID
+	isDir  bool
+	found  bool   // something other than a link
+	target string // of a link
+}
+
+type fileID struct{ device, inode uint64 }
+
 // newView resolves paths on top of base, which holds the system's.
 func newView(base *view, paths Paths, dir string, private ...string) *view {
-	v := &view{rules: map[string]rule{}, links: maps.Clone(base.links), meant: base.meant, root: base.root, seen: map[string]string{}}
+	room := 2 * len(base.rules)
+	v := &view{rules: make(map[string]rule, room), links: maps.Clone(base.links), meant: base.meant, root: base.root, seen: make(map[string]sight, room)}
 	var hide []string
 	for _, p := range paths.Hide {
 		real := v.canonical(p)
-		info, err := os.Stat(v.root + real)
 		hide = append(hide, real)
-		v.rules[real] = rule{path: real, access: hidden, isDir: err == nil && info.IsDir()}
+		v.rules[real] = rule{path: real, access: hidden, isDir: v.look(real).isDir}
 	}
 	grant := func(r rule) {
 		// The host's /proc would show its processes and lead to their files.
@@ -80,7 +92,7 @@ func newView(base *view, paths Paths, dir string, private ...string) *view {
 
 // systemView returns the paths that every child may read.
 func systemView(paths []string) *view {
-	v := &view{rules: map[string]rule{}, links: map[string]string{}, meant: new(sync.Map), seen: map[string]string{}}
+	v := &view{rules: map[string]rule{}, links: map[string]string{}, meant: new(sync.Map), seen: map[string]sight{}}
 	for _, r := range v.find(paths, readable) {
 		v.set(r)
 	}
@@ -95,25 +107,38 @@ func (v *view) find(paths []string, a access) (rules []rule) {
 		if first, _ := v.meant.LoadOrStore(p, real); first != real {
 			continue
 		}
-		if info, err := os.Stat(v.root + real); err == nil {
-			rules = append(rules, rule{path: real, access: a, source: real, isDir: info.IsDir()})
+		if there := v.look(real); there.found {
+			rules = append(rules, rule{path: real, access: a, source: real, isDir: there.isDir})
 		}
 	}
 	return rules
 }
 
-// canonical resolves a host path, and looks at each folder on the way only once.
+// canonical resolves a host path, and notes the links on the way.
 func (v *view) canonical(p string) string {
 	return canonicalWith(p, func(name string) string {
-		target, seen := v.seen[name]
-		if !seen {
-			target, _ = os.Readlink(v.root + name)
-			if v.seen[name] = target; target != "" {
-				v.links[name] = target
-			}
+		target := v.look(name).target
+		if target != "" {
+			v.links[name] = target
 		}
 		return target
 	})
+}
+
+// look asks the system about each path only once.
+func (v *view) look(p string) sight {
+	s, seen := v.seen[p]
+	if seen {
+		return s
+	}
+	var stat unix.Stat_t
+	if err := unix.Lstat(v.root+p, &stat); err == nil && stat.Mode&unix.S_IFMT == unix.S_IFLNK {
+		s.target, _ = os.Readlink(v.root + p)
+	} else if err == nil {
+		s = sight{id: fileID{uint64(stat.Dev), stat.Ino}, isDir: stat.Mode&unix.S_IFMT == unix.S_IFDIR, found: true} //nolint:unconvert // the type varies by system
+	}
+	v.seen[p] = s
+	return s
 }
 
 func (v *view) set(r rule) {
@@ -133,7 +158,11 @@ func (v *view) at(p string) rule {
 }
 
 // sorted returns the rules, each after those above it.
-func (v *view) sorted() []rule { return slices.SortedFunc(maps.Values(v.rules), byPath) }
+func (v *view) sorted() []rule {
+	rules := slices.AppendSeq(make([]rule, 0, len(v.rules)), maps.Values(v.rules))
+	slices.SortFunc(rules, byPath)
+	return rules
+}
 
 func byPath(a, b rule) int { return cmp.Compare(a.path, b.path) }
 

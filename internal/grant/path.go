@@ -45,7 +45,9 @@ func resolve(root, path string, follow func(link string) bool) string {
 	done, rest := volume+separator, path[len(volume):]
 	for links := 0; rest != ""; {
 		var name string
-		name, rest, _ = strings.Cut(rest, separator)
+		if name, rest, _ = strings.Cut(rest, separator); name == "" {
+			continue
+		}
 		next := filepath.Join(done, name)
 		target, err := os.Readlink(root + next)
 		if err != nil || links == maxLinks || !follow(next) {

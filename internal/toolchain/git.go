@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/svm/svm/internal/disk"
+	"github.com/svm/svm/internal/grant"
 )
 
 // sharedGitSettings are those of the user's that a child gets: who they are and
@@ -110,7 +113,7 @@ func gitSetting(key, value string) string {
 
 // repositoryTop returns the top of the work tree that dir is in, or "".
 func repositoryTop(dir string) string {
-	for ; !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
+	for ; !disk.Exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
 		if dir == filepath.Dir(dir) {
 			return ""
 		}
@@ -134,7 +137,7 @@ func RepoGrant(dir string) string {
 	gitDir := from(dir, strings.TrimSpace(pointer))
 	gitDir = resolved(from(gitDir, strings.TrimSpace(readSettings(filepath.Join(gitDir, "commondir")))))
 	// The file could name any folder, so suggest only a repository.
-	if info, err := os.Stat(filepath.Join(gitDir, "objects")); err != nil || !info.IsDir() || within(gitDir, dir) {
+	if info, err := os.Stat(filepath.Join(gitDir, "objects")); err != nil || !info.IsDir() || grant.Within(gitDir, dir) {
 		return ""
 	}
 	return gitDir

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/svm/svm/internal/disk"
 )
 
 func (f *finder) certificates() {
@@ -65,20 +67,20 @@ func (f *finder) python() {
 // virtualEnvironment makes the interpreter behind a virtual environment readable.
 // A skill may have written the environment, so only a real Python installation counts.
 func (f *finder) virtualEnvironment(venv string) {
-	if !filepath.IsAbs(venv) || !exists(filepath.Join(venv, "pyvenv.cfg")) {
+	if !filepath.IsAbs(venv) || !disk.Exists(filepath.Join(venv, "pyvenv.cfg")) {
 		return
 	}
 	link := filepath.Join(venv, "bin", "python")
-	bin := filepath.Dir(resolved(link))
-	if bin == resolved(filepath.Dir(link)) { // a copy rather than a link
-		bin = resolved(setting("home", filepath.Join(venv, "pyvenv.cfg")))
+	bin := filepath.Dir(f.resolved(link))
+	if bin == f.resolved(filepath.Dir(link)) { // a copy rather than a link
+		bin = f.resolved(setting("home", filepath.Join(venv, "pyvenv.cfg")))
 	}
 	libraries, _ := os.ReadDir(filepath.Join(bin, "..", "lib"))
 	for _, library := range libraries {
-		if strings.HasPrefix(library.Name(), "python") && exists(filepath.Join(bin, "..", "lib", library.Name(), "os.py")) && !f.inProject(bin) {
+		if strings.HasPrefix(library.Name(), "python") && disk.Exists(filepath.Join(bin, "..", "lib", library.Name(), "os.py")) && !f.inProject(bin) {
 			f.installation(bin)
 			// uv names an interpreter through a link for its minor version.
-			if first, err := os.Readlink(link); err == nil && filepath.Dir(resolved(first)) == bin {
+			if first, err := os.Readlink(link); err == nil && filepath.Dir(f.resolved(first)) == bin {
 				f.read(first)
 			}
 			return

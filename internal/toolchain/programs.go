@@ -5,14 +5,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/svm/svm/internal/disk"
+	"github.com/svm/svm/internal/grant"
 )
 
 // programs makes the programs on PATH readable, with the installations they belong to.
 func (f *finder) programs() {
 	for _, dir := range slices.Compact(filepath.SplitList(f.env["PATH"])) {
 		// The sandbox always has the system's folders, and they are large.
-		real := resolved(dir)
-		if within(real, "/usr") && !within(real, "/usr/local") || real == "/bin" || real == "/sbin" {
+		real := f.resolved(dir)
+		if grant.Within(real, "/usr") && !grant.Within(real, "/usr/local") || real == "/bin" || real == "/sbin" {
 			continue
 		}
 		if !f.read(dir) || f.inProject(dir) {
@@ -38,8 +41,8 @@ func (f *finder) programs() {
 
 // linkedProgram follows a link in the folder from, as pipx, npm and uv make them.
 func (f *finder) linkedProgram(link, from string) {
-	target := resolved(link)
-	if filepath.Dir(target) == from || within(target, "/usr") || !isProgram(target) || f.inProject(target) {
+	target := f.resolved(link)
+	if filepath.Dir(target) == from || grant.Within(target, "/usr") || !isProgram(target) || f.inProject(target) {
 		return
 	}
 	if before, _, ok := strings.Cut(target, "/node_modules/"); ok {
@@ -60,11 +63,11 @@ func isProgram(path string) bool {
 func (f *finder) installation(bin string) {
 	prefix := filepath.Dir(bin)
 	if filepath.Base(bin) != "bin" || prefix == f.home || prefix == filepath.Join(f.home, ".local") ||
-		within(prefix, "/usr") || slices.Contains(f.Read, filepath.Join(prefix, "lib")) {
+		grant.Within(prefix, "/usr") || slices.Contains(f.Read, filepath.Join(prefix, "lib")) {
 		return
 	}
 	has := func(program string) bool { return isProgram(filepath.Join(bin, program)) }
-	if has("go") && exists(filepath.Join(prefix, "src", "runtime")) {
+	if has("go") && disk.Exists(filepath.Join(prefix, "src", "runtime")) {
 		f.read(prefix)
 		return
 	}
@@ -82,13 +85,13 @@ func (f *finder) versionManager(root string) {
 	upper := strings.ToUpper(name)
 	switch {
 	case root == f.home:
-	case exists(filepath.Join(root, "installs")): // asdf and mise
+	case disk.Exists(filepath.Join(root, "installs")): // asdf and mise
 		f.readIn(root, "installs", "plugins", "bin", "lib")
 		f.set(upper+"_DATA_DIR", root)
 		if versions := readSettings(filepath.Join(f.home, ".tool-versions")); versions != "" {
 			f.Files[".tool-versions"] = []byte(versions)
 		}
-	case exists(filepath.Join(root, "versions")):
+	case disk.Exists(filepath.Join(root, "versions")):
 		// Without the hooks in pyenv.d, which rewrite the shims after pip install and fail if they cannot.
 		f.readIn(root, "versions", "version", "libexec", "bin", "plugins")
 		f.set(upper+"_ROOT", root)
@@ -102,7 +105,7 @@ func (f *finder) versionManager(root string) {
 // must stay out, or its code would be loaded into bash ahead of the guard rails.
 func (f *finder) libraries() {
 	dirs := slices.DeleteFunc(filepath.SplitList(f.env["LD_LIBRARY_PATH"]), func(dir string) bool {
-		shared := func(top string) bool { return within(resolved(dir), resolved(top)) }
+		shared := func(top string) bool { return grant.Within(f.resolved(dir), f.resolved(top)) }
 		return !filepath.IsAbs(dir) || f.inProject(dir) || !shared("/usr") && !slices.ContainsFunc(f.Read, shared)
 	})
 	if len(dirs) > 0 {

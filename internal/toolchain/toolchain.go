@@ -13,6 +13,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/svm/svm/internal/disk"
+	"github.com/svm/svm/internal/grant"
 )
 
 // Host describes the user's side.
@@ -51,7 +54,7 @@ func Find(host Host) Setup {
 			f.pass(name)
 		}
 	}
-	f.home = resolved(f.env["HOME"])
+	f.home = f.resolved(f.env["HOME"])
 	f.pass("PATH", "LANG", "LANGUAGE", "TZ", "TERM", "NO_COLOR", "USER", "LOGNAME")
 	gitSettings := make(chan []string)
 	go func() { gitSettings <- f.listGitSettings() }()
@@ -100,7 +103,7 @@ type finder struct {
 	env       map[string]string
 	dir, home string // the working folder and the user's home, without links
 
-	projectPaths sync.Map // what inProject has found, since most paths share their folders
+	reals sync.Map // what resolved has found, since most paths share their folders
 }
 
 func (f *finder) set(name, value string) { f.Env = append(f.Env, name+"="+value) }
@@ -125,10 +128,10 @@ func (f *finder) passURL(name, value string) {
 // home folder, nor anything in the project: there a skill could have left a link
 // to any file, and the grants decide.
 func (f *finder) read(path string) bool {
-	if !filepath.IsAbs(path) || !exists(path) {
+	if !filepath.IsAbs(path) || !disk.Exists(path) {
 		return false
 	}
-	if !f.inProject(path) && !within(f.home, resolved(path)) {
+	if !f.inProject(path) && !grant.Within(f.home, f.resolved(path)) {
 		f.Read = append(f.Read, filepath.Clean(path))
 	}
 	return true
@@ -143,16 +146,32 @@ func (f *finder) readIn(dir string, names ...string) {
 // inProject reports whether a path leads into or through the working folder,
 // unless that holds the whole home and so the user's tools.
 func (f *finder) inProject(path string) bool {
-	if within(f.home, f.dir) {
+	if grant.Within(f.home, f.dir) {
 		return false
 	}
-	path = filepath.Clean(path)
-	inside, known := f.projectPaths.Load(path)
-	if !known {
-		inside = within(resolved(path), f.dir) || path != filepath.Dir(path) && f.inProject(filepath.Dir(path))
-		f.projectPaths.Store(path, inside)
+	for path = filepath.Clean(path); !grant.Within(f.resolved(path), f.dir); path = filepath.Dir(path) {
+		if path == filepath.Dir(path) {
+			return false
+		}
 	}
-	return inside.(bool)
+	return true
+}
+
+// resolved follows a path's links, and looks at each folder on the way only once.
+func (f *finder) resolved(path string) string {
+	path = filepath.Clean(path)
+	if path == filepath.Dir(path) {
+		return path
+	}
+	if real, known := f.reals.Load(path); known {
+		return real.(string)
+	}
+	real := filepath.Join(f.resolved(filepath.Dir(path)), filepath.Base(path))
+	if _, err := os.Readlink(real); err == nil {
+		real = resolved(real)
+	}
+	f.reals.Store(path, real)
+	return real
 }
 
 // folder returns the folder that a variable names, or else one in the user's home.
@@ -164,21 +183,11 @@ func (f *finder) cache(name string) string {
 	return filepath.Join(cmp.Or(f.host.Cache, filepath.Join(f.host.Home, ".cache")), name)
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func resolved(path string) string {
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		return real
 	}
 	return filepath.Clean(path)
-}
-
-func within(path, dir string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // readSettings returns the start of a regular file, or nothing.
