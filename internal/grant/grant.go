@@ -30,6 +30,11 @@ const (
 
 const forms = "grants are fs:PATH, fs:PATH:ro, sh, sh:PROGRAM, net:HOST[:PORT], env:NAME, secret:NAME and mcp:SERVER[.TOOL]"
 
+const (
+	maxText = 8 << 10 // bytes in one grant
+	maxSet  = 1000    // grants in one list; comparing two lists costs the product of their sizes
+)
+
 // A Grant is one capability.
 type Grant struct {
 	Kind     Kind
@@ -47,8 +52,10 @@ func Parse(text, dir string) (Grant, error) {
 	if strings.ContainsFunc(text, unicode.IsControl) {
 		return Grant{}, bad("it holds a control character")
 	}
-	kind, scope, colon := strings.Cut(text, ":")
-	g := Grant{Kind: Kind(strings.ToLower(strings.TrimSpace(kind))), Scope: strings.TrimSpace(scope)}
+	if len(text) > maxText {
+		return Grant{}, bad("it is longer than 8 KiB")
+	}
+	g, colon := split(text)
 	switch g.Kind {
 	case FS:
 		if g.Scope, g.ReadOnly = strings.CutSuffix(g.Scope, ":ro"); !g.ReadOnly {
@@ -95,6 +102,19 @@ func Parse(text, dir string) (Grant, error) {
 		return g, bad("unknown kind").Hintf(forms)
 	}
 	return g, nil
+}
+
+// split returns a grant's kind with all that follows it, and whether there is a colon.
+func split(text string) (g Grant, colon bool) {
+	kind, scope, colon := strings.Cut(text, ":")
+	return Grant{Kind: Kind(strings.ToLower(strings.TrimSpace(kind))), Scope: strings.TrimSpace(scope)}, colon
+}
+
+// IsRelative reports whether what a grant allows depends on the working folder.
+func IsRelative(text string) bool {
+	g, _ := split(text)
+	path := filepath.FromSlash(strings.TrimSuffix(strings.TrimSuffix(g.Scope, ":ro"), ":rw"))
+	return g.Kind == FS && !filepath.IsAbs(path) && !inHome(path)
 }
 
 // isMode recognises attempts at a mode, which would otherwise pass as part of a path.

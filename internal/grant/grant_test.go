@@ -3,7 +3,9 @@
 package grant
 
 import (
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -29,7 +31,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if g, err := Parse(text, "/p"); err == nil {
+		if g, err := Parse(text, "/p"); err == nil && len(text) < maxText/2 {
 			if again, err := Parse(g.String(), "/other"); err != nil || again != g {
 				t.Fatalf("%q is %#v, and then %#v, %v", text, g, again, err)
 			}
@@ -62,6 +64,28 @@ func TestLinkInsideAWritableGrantIsNotFollowed(t *testing.T) {
 	for caps, want := range map[string]bool{"fs:link": true, "fs:link fs:.:ro": true, "fs:link fs:.": false} {
 		if set, err := ParseSet(strings.Fields(caps), dir); err != nil || set.Covers(Grant{Kind: FS, Scope: outside}) != want {
 			t.Errorf("%s: got %v, %v", caps, set, err)
+		}
+	}
+}
+
+func TestIsRelativeReadsAsParseDoes(t *testing.T) {
+	for _, text := range []string{"fs:.", "FS:.", " fs: a", "fs: /a", "fs:~", "fs:~:ro", "fs:~/a", "fs:~a", "sh:git"} {
+		here, _ := Parse(text, "/here")
+		there, _ := Parse(text, "/there")
+		if IsRelative(text) != (here != there) {
+			t.Errorf("%q: got %v", text, IsRelative(text))
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for want, texts := range map[string][]string{
+		"<nil>":         slices.Repeat([]string{"env:" + strings.Repeat("A", maxText-4)}, maxSet),
+		"limit of 1000": slices.Repeat([]string{"sh"}, maxSet+1),
+		"8 KiB":         {"fs:" + strings.Repeat("a/", maxText)},
+	} {
+		if _, err := ParseSet(texts, "/"); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 }

@@ -18,7 +18,7 @@ const (
 // each .. in place, since what that means depends on the links before it.
 func Abs(path, dir string) (string, error) {
 	path = filepath.FromSlash(path)
-	if path == "~" || strings.HasPrefix(path, "~"+separator) {
+	if inHome(path) {
 		home, err := os.UserHomeDir()
 		if err != nil {
 			return "", ir.Errorf(ir.EUsage, "cannot find %s: %v", path, err).Hintf("give the full path")
@@ -30,6 +30,8 @@ func Abs(path, dir string) (string, error) {
 	}
 	return dir + separator + path, nil
 }
+
+func inHome(path string) bool { return path == "~" || strings.HasPrefix(path, "~"+separator) }
 
 // Real returns an absolute path with its links followed. The path need not
 // exist, nor need a link's target. A loop of links is left as it is.

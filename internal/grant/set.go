@@ -3,6 +3,8 @@ package grant
 import (
 	"slices"
 	"strings"
+
+	"github.com/svm/svm/ir"
 )
 
 // A Set allows whatever one of its grants does.
@@ -13,6 +15,10 @@ type Set []Grant
 // A link inside another writable grant is not followed: a run could have put it
 // there, and would gain its target the next time that the grants are read.
 func ParseSet(texts []string, dir string) (Set, error) {
+	if len(texts) > maxSet {
+		return nil, ir.Errorf(ir.ELimit, "%d grants are more than the limit of %d", len(texts), maxSet).
+			Hintf("name folders in place of their files, and hosts as *.example.com")
+	}
 	var set Set
 	for _, text := range texts {
 		if strings.TrimSpace(text) == "" {
@@ -24,22 +30,26 @@ func ParseSet(texts []string, dir string) (Set, error) {
 		}
 		set = append(set, g)
 	}
+	real := map[string]string{}
 	var writable []string
 	for _, g := range set {
-		if g.Kind == FS && !g.ReadOnly {
-			writable = append(writable, Real(g.Scope))
+		if g.Kind != FS {
+			continue
+		}
+		if real[g.Scope] = Real(g.Scope); !g.ReadOnly {
+			writable = append(writable, real[g.Scope])
 		}
 	}
 	var out Set
+	have := map[Grant]bool{}
 	for _, g := range set {
-		if g.Kind == FS {
-			own := Real(g.Scope)
+		if own := real[g.Scope]; g.Kind == FS && own != g.Scope {
 			g.Scope = resolve("", g.Scope, func(link string) bool {
 				return !slices.ContainsFunc(writable, func(top string) bool { return top != own && Within(link, top) })
 			})
 		}
-		if !slices.Contains(out, g) {
-			out = append(out, g)
+		if !have[g] {
+			out, have[g] = append(out, g), true
 		}
 	}
 	return out, nil
@@ -63,10 +73,11 @@ func (s Set) Of(kinds ...Kind) Set {
 // Meet returns what both sets allow.
 func (s Set) Meet(other Set) Set {
 	var out Set
+	have := map[Grant]bool{}
 	for _, a := range s {
 		for _, b := range other {
-			if g, ok := Meet(a, b); ok && !slices.Contains(out, g) {
-				out = append(out, g)
+			if g, ok := Meet(a, b); ok && !have[g] {
+				out, have[g] = append(out, g), true
 			}
 		}
 	}
