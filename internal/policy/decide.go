@@ -39,7 +39,7 @@ type Entry struct {
 	Text       string // as written
 	Pos        ir.Pos
 
-	because string // the reason that its rule gives
+	rule *rule
 }
 
 // Catches reports whether all of need falls under the entry.
@@ -65,19 +65,26 @@ func (e Entry) Catches(need grant.Grant) bool {
 	return g.Covers(need)
 }
 
+// remainder returns a grant for the uses of the entry's path or program that it leaves out, or nil.
+func (e Entry) remainder() *grant.Grant {
+	rest := e.Grant
+	if rest.ReadOnly = e.WritesOnly; e.WritesOnly || rest.Kind == grant.Shell && e.Command != rest.Scope {
+		return &rest
+	}
+	return nil
+}
+
 // Decision returns the decision that the entry makes about what.
 func (e Entry) Decision(verdict, what string) Decision {
-	return Decision{Cap: what, Verdict: verdict, Rule: e.Pos, Reason: verdict + " lists " + e.Text + e.because}
+	return Decision{Cap: what, Verdict: verdict, Rule: e.Pos, Reason: verdict + " lists " + e.Text + e.rule.because()}
 }
 
 // Decide judges one use of a capability. A deny entry wins over everything, and
 // a ceiling over an ask entry.
 func (r *Rules) Decide(need grant.Grant) Decision {
 	what := need.String()
-	for _, e := range r.Entries(Deny) {
-		if e.Catches(need) {
-			return e.Decision(Deny, what)
-		}
+	if d, ok := r.caught(Deny, need); ok {
+		return d
 	}
 	allowed := Decision{Cap: what, Verdict: Allow, Reason: "no rule limits it"}
 	for _, rule := range r.all() {
@@ -89,12 +96,28 @@ func (r *Rules) Decide(need grant.Grant) Decision {
 		}
 		allowed.Reason, allowed.Rule = "every allow list covers it", rule.allowPos
 	}
-	for _, e := range r.Entries(Ask) {
-		if e.Catches(need) {
-			return e.Decision(Ask, what)
-		}
+	if d, ok := r.caught(Ask, need); ok {
+		return d
 	}
 	return allowed
+}
+
+func (r *Rules) caught(verdict string, need grant.Grant) (Decision, bool) {
+	for _, rule := range r.all() {
+		for _, e := range rule.entries(verdict) {
+			if e.Catches(need) {
+				return e.Decision(verdict, need.String()), true
+			}
+		}
+	}
+	return Decision{}, false
+}
+
+func (r *rule) entries(verdict string) []Entry {
+	if verdict == Ask {
+		return r.ask
+	}
+	return r.deny
 }
 
 func (r *rule) because() string {
@@ -109,14 +132,7 @@ func (r *rule) because() string {
 func (r *Rules) Entries(verdict string) []Entry {
 	var all []Entry
 	for _, rule := range r.all() {
-		list := rule.deny
-		if verdict == Ask {
-			list = rule.ask
-		}
-		for _, e := range list {
-			e.because = rule.because()
-			all = append(all, e)
-		}
+		all = append(all, rule.entries(verdict)...)
 	}
 	return all
 }

@@ -7,9 +7,11 @@ import (
 	"io"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -19,15 +21,23 @@ import (
 	"github.com/svm/svm/ir"
 )
 
-// version is the value of a policy file's version key.
-const version = 1
+const (
+	// version is the value of a policy file's version key.
+	version = 1
+	// maxValues bounds the items of a file's lists, counting again what an alias repeats.
+	maxValues    = 10_000
+	maxValueSize = 4 << 10
+	// shortestIdentity is in digits. A skill could be made to fit a shorter prefix.
+	shortestIdentity = 16
+)
 
 // A reader turns one file's YAML into rules. It keeps the first error, and
 // treats every unknown key as one: a misspelt prohibition must not pass.
 type reader struct {
-	file string
-	dir  string // where relative paths start
-	err  *ir.Error
+	file   string
+	dir    string // where relative paths start
+	values int
+	err    *ir.Error
 }
 
 func parse(file string, data []byte, dir string) ([]*rule, error) {
@@ -56,8 +66,10 @@ func parse(file string, data []byte, dir string) ([]*rule, error) {
 		r.fail(v, fmt.Sprintf("this svm reads policies of version %d, not %.20q", version, v.Value), "upgrade svm, or write version: 1")
 	}
 	var rules []*rule
-	for _, node := range items(top["rules"]) {
-		rules = append(rules, r.rule(node))
+	for _, node := range r.items(top["rules"]) {
+		if rules = append(rules, r.rule(node)); r.err != nil {
+			break
+		}
 	}
 	if r.err != nil {
 		return nil, r.err
@@ -80,15 +92,21 @@ func target(n *yaml.Node) *yaml.Node {
 	return n
 }
 
-// items returns a list's items. A single value is a list of one.
-func items(n *yaml.Node) []*yaml.Node {
-	switch n = target(n); {
-	case n == nil || n.Tag == "!!null":
+// items returns a list's items, or none after an error. A single value is a list of one.
+func (r *reader) items(n *yaml.Node) []*yaml.Node {
+	if n = target(n); n == nil || n.Tag == "!!null" || r.err != nil {
 		return nil
-	case n.Kind == yaml.SequenceNode:
-		return n.Content
 	}
-	return []*yaml.Node{n}
+	list := []*yaml.Node{n}
+	if n.Kind == yaml.SequenceNode {
+		list = n.Content
+	}
+	if r.values += len(list); r.values > maxValues {
+		r.fail(n, fmt.Sprintf("the policy has more than %d rules, entries and names", maxValues), "name folders in place of their files, and hosts as *.example.com")
+		r.err.Code = ir.ELimit
+		return nil
+	}
+	return list
 }
 
 func (r *reader) fields(n *yaml.Node, known ...string) map[string]*yaml.Node {
@@ -119,13 +137,22 @@ func (r *reader) text(n *yaml.Node) string {
 	if n.Kind != yaml.ScalarNode || n.Tag == "!!null" || strings.TrimSpace(n.Value) == "" {
 		r.fail(n, "this value is empty, or is a list or a mapping where text belongs", "give it a value, or leave it out")
 	}
+	if len(n.Value) > maxValueSize {
+		r.fail(n, "this value is longer than 4 KiB", "give each entry a line of its own, after a dash")
+		return ""
+	}
 	return strings.TrimSpace(n.Value)
 }
 
 func (r *reader) rule(n *yaml.Node) *rule {
 	f := r.fields(n, "skill", "program", "agent", "conversation", "unless", "allow", "deny", "ask", "budget", "reason")
 	out := &rule{pos: r.pos(n), when: r.selector(f), deny: r.entries(f["deny"]), ask: r.entries(f["ask"])}
-	for _, node := range items(f["unless"]) {
+	if f["program"] != nil {
+		// Under unless, a program that is no longer recognised falls under the rule.
+		r.fail(f["program"], "program belongs under unless, since an edit or a newer svm would end a rule for one program unnoticed",
+			"name the skill, or write the rule for every run and exempt the programs that you trust")
+	}
+	for _, node := range r.items(f["unless"]) {
 		except := r.selector(r.fields(node, "skill", "program", "agent", "conversation"))
 		if len(target(node).Content) == 0 {
 			r.fail(node, "unless names nothing", "name a skill, program, agent or conversation")
@@ -135,13 +162,23 @@ func (r *reader) rule(n *yaml.Node) *rule {
 	if f["reason"] != nil {
 		out.reason = r.text(f["reason"])
 	}
+	for _, list := range [][]Entry{out.deny, out.ask} {
+		for i := range list {
+			list[i].rule = out
+		}
+	}
 	if f["allow"] != nil {
 		out.capped, out.allowPos = true, r.pos(f["allow"])
-		for _, node := range items(f["allow"]) {
-			out.allow = append(out.allow, r.grant(node, r.text(node)))
+		for _, node := range r.items(f["allow"]) {
+			out.allow = append(out.allow, r.grant(node, r.entry(node)))
 		}
 		out.allow = r.follow(f["allow"], out.allow)
 		for _, e := range out.ask {
+			// Otherwise the other uses would pass, though they are in neither list.
+			if rest := e.remainder(); rest != nil && !out.allow.Covers(*rest) && r.err == nil {
+				r.fail(f["allow"], fmt.Sprintf("ask lists %s, and allow does not list %s", e.Text, rest.Flag(r.dir)),
+					"add that to allow, or ask about all of it")
+			}
 			out.allow = append(out.allow, e.Grant)
 		}
 	}
@@ -158,20 +195,24 @@ func (r *reader) rule(n *yaml.Node) *rule {
 func (r *reader) follow(n *yaml.Node, set grant.Set) grant.Set {
 	set, err := grant.ParseSet(set.Strings(), r.dir)
 	if err != nil {
-		r.fail(n, err.Error(), "")
+		e := ir.AsError(err, ir.EUsage)
+		r.fail(n, e.Message, e.Hint)
 	}
 	return set
 }
 
 func (r *reader) selector(f map[string]*yaml.Node) selector {
 	patterns := func(key string) (list []string) {
-		for _, node := range items(f[key]) {
+		for _, node := range r.items(f[key]) {
 			pattern := r.text(node)
 			// A slip here would quietly switch the whole rule off.
 			if _, err := path.Match(pattern, ""); err != nil || strings.ContainsAny(pattern, ",;“”‘’") ||
-				strings.HasSuffix(pattern, ".") || !norm.NFKC.IsNormalString(pattern) {
+				strings.Contains(pattern, " - ") || strings.HasSuffix(pattern, ".") || !norm.NFKC.IsNormalString(pattern) {
 				r.fail(node, fmt.Sprintf("%.60q is not a name or a pattern", pattern),
 					"use plain letters and quotes, with no full stop; write a list as [a, b]; * stands for any text")
+			}
+			if key == "program" {
+				pattern = r.identity(node, pattern)
 			}
 			list = append(list, pattern)
 		}
@@ -183,10 +224,40 @@ func (r *reader) selector(f map[string]*yaml.Node) selector {
 	return selector{patterns("skill"), patterns("program"), patterns("agent"), patterns("conversation")}
 }
 
-func (r *reader) grant(n *yaml.Node, text string) grant.Grant {
-	if strings.Contains(text, ",") {
-		r.fail(n, fmt.Sprintf("%.100q holds a comma", text), "write a list as [fs:., sh:git]")
+// identity returns the pattern for the start of a program's identity.
+func (r *reader) identity(n *yaml.Node, text string) string {
+	digits := strings.ToLower(strings.TrimSuffix(text, "*"))
+	if len(digits) < shortestIdentity || strings.Trim(digits, "0123456789abcdef") != "" {
+		r.fail(n, fmt.Sprintf("%.80q is not a program's identity", text), fmt.Sprintf("copy at least %d digits of it from svm inspect --json", shortestIdentity))
 	}
+	return digits + "*"
+}
+
+var (
+	// runOn matches a second entry inside the first, as YAML joins lines that lack their dashes or are indented too far.
+	runOn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s;](fs|sh|net|env|secret|mcp):|\s-\s+sh$`) })
+	// shellPath matches a path that is written for a shell to expand.
+	shellPath = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^fs\s*:\s*([$%"'“”‘’` + "`" + `]|~[^/\\:])|^fs\s*:.*(/\$[{A-Z]|\\ )`)
+	})
+)
+
+// entry returns the text of an item of allow, deny or ask. It refuses the slips
+// that would parse as a path or a command that nobody meant, and so forbid nothing.
+func (r *reader) entry(n *yaml.Node) string {
+	text := r.text(n)
+	switch {
+	case strings.Contains(text, ","):
+		r.fail(n, fmt.Sprintf("%.100q holds a comma", text), "write a list as [fs:., sh:git]")
+	case runOn().MatchString(text):
+		r.fail(n, fmt.Sprintf("%.100q holds several entries", text), "write a list as [fs:., sh:git], or give each entry a line and a dash, all indented alike")
+	case shellPath().MatchString(text):
+		r.fail(n, fmt.Sprintf("%.100q is written as for a shell", text), "write the path plainly, with no variables, quotes or escapes; ~/ is your home folder")
+	}
+	return text
+}
+
+func (r *reader) grant(n *yaml.Node, text string) grant.Grant {
 	g, err := grant.Parse(text, r.dir)
 	if err != nil {
 		e := ir.AsError(err, ir.EUsage)
@@ -196,8 +267,8 @@ func (r *reader) grant(n *yaml.Node, text string) grant.Grant {
 }
 
 func (r *reader) entries(list *yaml.Node) (out []Entry) {
-	for _, n := range items(list) {
-		e := Entry{Text: r.text(n), Pos: r.pos(n)}
+	for _, n := range r.items(list) {
+		e := Entry{Text: r.entry(n), Pos: r.pos(n)}
 		text := e.Text
 		if kind, rest, _ := strings.Cut(text, ":"); strings.EqualFold(kind, "fs") {
 			text, e.WritesOnly = strings.CutSuffix(text, ":write")

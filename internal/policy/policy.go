@@ -15,6 +15,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/ir"
 )
@@ -65,29 +66,32 @@ func Load(home, cwd string) (*Policy, error) {
 }
 
 func (p *Policy) read(file, dir string) error {
-	unreadable := func(why any) error {
-		return ir.Errorf(ir.EUsage, "cannot read the policy: %v", why).Hintf("repair or remove the file").At(ir.Pos{File: file})
+	data, err := disk.ReadRegular(file, maxFileSize)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return checkAbsent(file)
+	} else if err != nil {
+		return disk.Explain(ir.EUsage, "read the policy", file, err)
 	}
-	info, err := os.Stat(file)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	if slices.ContainsFunc(p.Files, func(f string) bool { return grant.Real(f) == grant.Real(file) }) {
 		return nil
-	case err != nil:
-		return unreadable(err)
-	case !info.Mode().IsRegular():
-		return unreadable("it is not a plain file")
-	case info.Size() > maxFileSize:
-		return unreadable("it is larger than 1 MB")
-	case slices.ContainsFunc(p.Files, func(f string) bool { return grant.Real(f) == grant.Real(file) }):
-		return nil
-	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return unreadable(err)
 	}
 	rules, err := parse(file, data, dir)
 	p.Files, p.rules = append(p.Files, file), append(p.rules, rules...)
 	return err
+}
+
+// checkAbsent refuses to go on without a policy that someone meant to be there.
+func checkAbsent(file string) error {
+	for _, name := range []string{file, filepath.Dir(file)} {
+		if target, err := os.Readlink(name); err == nil && !disk.Exists(name) {
+			return ir.Errorf(ir.EUsage, "this is a link to %s, which is not there, so the policy cannot be read", target).
+				Hintf("mend or remove the link").At(ir.Pos{File: name})
+		}
+	}
+	if misnamed := strings.TrimSuffix(file, ".yaml") + ".yml"; disk.Exists(misnamed) {
+		return ir.Errorf(ir.EUsage, "a policy is not read under this name").Hintf("rename it to %s", fileName).At(ir.Pos{File: misnamed})
+	}
+	return nil
 }
 
 // A Subject is whom a run belongs to. What is unknown is left empty.
@@ -102,11 +106,11 @@ type Subject struct {
 type selector struct{ skill, program, agent, conversation []string }
 
 func (s selector) matches(who Subject) bool {
+	// A slash is an ordinary character in a name, so * has to cross it.
+	plain := func(text string) string { return strings.ReplaceAll(strings.ToLower(text), "/", "\x00") }
 	fits := func(patterns []string, name string) bool {
 		return patterns == nil || name != "" && slices.ContainsFunc(patterns, func(pattern string) bool {
-			// A slash is an ordinary character in a name, so * has to cross it.
-			plain := strings.NewReplacer("/", "\x00")
-			ok, _ := path.Match(plain.Replace(strings.ToLower(pattern)), plain.Replace(strings.ToLower(name)))
+			ok, _ := path.Match(plain(pattern), plain(name))
 			return ok
 		})
 	}
@@ -143,12 +147,24 @@ func (r *Rules) Calling(skill string) *Rules {
 	}
 	inner := *r
 	inner.who.Skill, inner.rules = skill, slices.Clone(r.rules)
+	held := make(map[*rule]bool, len(r.rules))
+	for _, rule := range r.rules {
+		held[rule] = true
+	}
 	for _, rule := range r.policy.rules {
-		if rule.matches(inner.who) && !slices.Contains(inner.rules, rule) {
+		if !held[rule] && rule.matches(inner.who) {
 			inner.rules = append(inner.rules, rule)
 		}
 	}
 	return &inner
+}
+
+// Files returns the files that the rules were read from.
+func (r *Rules) Files() []string {
+	if r == nil {
+		return nil
+	}
+	return r.policy.Files
 }
 
 func (r *Rules) all() []*rule {

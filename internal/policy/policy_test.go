@@ -2,12 +2,15 @@ package policy
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -16,7 +19,7 @@ const sample = `version: 1
 rules:
   - deny: [fs:./keys, fs:./docs:write, "net:*.corp.test", secret:AWS_*]
     ask: [sh:git push, net:pay.test]
-  - unless: {program: abc*}
+  - unless: {program: 3FA9c1d2e07b5a64}
     allow: [fs:., sh, "net:*", env:*]
   - agent: bot
     allow: [fs:.:ro]
@@ -50,8 +53,8 @@ func TestDecisions(t *testing.T) {
 	for who, verdicts := range map[Subject]string{
 		{}: "fs:./a=allow fs:./keys/a:ro=deny fs:./docs/a:ro=allow fs:./docs/a=partly fs:/other=deny fs:..=partly net:a.corp.test=deny net:pay.test=ask " +
 			"env:AWS_KEY=deny secret:HOME=allow mcp:a=deny sh:git=allow sh:curl=deny",
-		{Program: "abcdef"}: "mcp:a=allow fs:./keys=deny",
-		{Agent: "Bot"}:      "fs:./a:ro=allow fs:./out/a=ask sh=deny net:pay.test=deny",
+		{Program: "3fa9c1d2e07b5a64ab"}: "mcp:a=allow fs:./keys=deny",
+		{Agent: "Bot"}:                  "fs:./a:ro=allow fs:./out/a=ask sh=deny net:pay.test=deny",
 	} {
 		for pair := range strings.FieldsSeq(verdicts) {
 			capability, want, _ := strings.Cut(pair, "=")
@@ -63,9 +66,21 @@ func TestDecisions(t *testing.T) {
 }
 
 var mistakes = map[string]string{
-	"rules: []":                       "1: the policy has no version",
-	"version: 2":                      "1: this svm reads policies of version 1",
-	"version: 1\nrules:\n- denny: sh": `3: unknown key "denny"`,
+	"rules: []": "1: the policy has no version",
+	"version: 1\nrules:\n- {deny: sh, program: 3fa9c1d2e07b5a64*}": "3: program belongs under unless",
+	"version: 1\nrules:\n- {deny: sh, unless: {program: 3f*}}":     "not a program's identity",
+	"version: 1\nrules:\n- deny:\n    fs:a\n    fs:b":              "several entries",
+	"version: 1\nrules:\n- deny:\n  - sh:git push\n    - sh:rm":    "several entries",
+	"version: 1\nrules:\n- deny: sh\n  skill:\n  - a\n    - b":     "not a name",
+	"version: 1\nrules:\n- deny: fs:$HOME/.aws":                    "as for a shell",
+	"version: 1\nrules:\n- deny: fs:/home/$USER/.aws":              "as for a shell",
+	"version: 1\nrules:\n- deny: fs:~me/.aws":                      "as for a shell",
+	"version: 1\nrules:\n- deny: fs:'~/My Files'":                  "as for a shell",
+	"version: 1\nrules:\n- deny: fs:~/My\\ Files":                  "as for a shell",
+	"version: 1\nrules:\n- {allow: [], ask: 'sh:git push'}":        "allow does not list sh:git",
+	"version: 1\nrules:\n- {allow: [], ask: 'fs:/a:write'}":        "allow does not list fs:/a:ro",
+	"version: 2":                                        "1: this svm reads policies of version 1",
+	"version: 1\nrules:\n- denny: sh":                   `3: unknown key "denny"`,
 	"version: 1\nrules:\n- deny: sh\n  deny: sh":        "4: deny is given twice",
 	"version: 1\nrules:\n- skill: a":                    "3: this rule sets no limit",
 	"version: 1\nrules:\n- deny: fs:a, fs:b":            "comma",
@@ -84,6 +99,65 @@ func TestMistakesAreErrors(t *testing.T) {
 	for text, want := range mistakes {
 		if _, err := parse("p", []byte(text), "/"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestAPolicyDoesNotVanish(t *testing.T) {
+	for _, c := range []struct{ name, target, want string }{
+		{ProjectFile, "moved.yaml", "which is not there"},
+		{".svm", "moved", "which is not there"},
+		{".svm/policy.yml", ".", "not read under this name"},
+		{ProjectFile, ".", "not a regular file"},
+	} {
+		dir := t.TempDir()
+		link := filepath.Join(dir, c.name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(link), 0o755), os.Symlink(c.target, link)); err != nil {
+			t.Skip(err)
+		}
+		if _, err := Load(t.TempDir(), dir); !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%s: got %v, want %s", c.name, err, c.want)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	list := func(item string, n int) string { return "[" + strings.Repeat(item+",", n) + "]" }
+	for rules, want := range map[string]string{
+		"[deny: " + list("sh", maxValues-1) + "]": "<nil>",
+		"[deny: " + list("sh", maxValues) + "]":   "more than 10000",
+		"[&r {deny: sh, unless: [&u {skill: " + list("a", 999) + "}, " + list("*u", 999)[1:] + "}, " + list("*r", 999)[1:]: "more than 10000",
+		"[allow: " + list("sh", 1001) + "]":                   "limit of 1000",
+		"[deny: " + strings.Repeat("a", 2*maxValueSize) + "]": "longer than 4 KiB",
+		strings.Repeat(" ", maxFileSize):                      "limit of 1.0 MiB",
+	} {
+		home := t.TempDir()
+		if err := os.WriteFile(filepath.Join(home, fileName), []byte("version: 1\nrules: "+rules), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Load(home, home); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.40s: got %v, want %s", rules, err, want)
+		}
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for shape, line := range map[string]string{"rules": "- {skill: '*', deny: 'net:h%d.test'}\n", "denied": "  - fs:/data/%d\n", "allowed": "  - fs:/data/%d\n"} {
+		for _, scale := range []int{1, 10} {
+			text := "version: 1\nrules:\n" + map[string]string{"denied": "- deny:\n", "allowed": "- allow:\n"}[shape]
+			for i := range 100 * scale {
+				text += fmt.Sprintf(line, i)
+			}
+			b.Run(fmt.Sprintf("%s/%dx", shape, scale), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					rules, err := parse("p", []byte(text), "/")
+					if err != nil {
+						b.Fatal(err)
+					}
+					(&Policy{rules: rules}).For(Subject{Skill: "a"}, Spent{}, Spent{}).find(grant.Grant{Kind: grant.FS, Scope: "/data"})
+				}
+			})
 		}
 	}
 }
