@@ -38,7 +38,11 @@ func Compile(pattern, cwd string) (Glob, error) {
 	if literal < 0 {
 		literal = len(names)
 	}
-	base, err := grant.Abs(strings.Join(names[:literal], "/")+"/", cwd)
+	start := "."
+	if literal > 0 {
+		start = strings.Join(names[:literal], "/") + "/"
+	}
+	base, err := grant.Abs(start, cwd)
 	return Glob{cwd: cwd, base: grant.Real(base), names: names[literal:]}, err
 }
 
@@ -80,8 +84,9 @@ func leads(patterns, names []string) bool {
 			continue
 		}
 		pattern = grant.Fold(pattern)
+		inGo := strings.ReplaceAll(pattern, "[!", "[^")
 		for i := len(names) - 1; i >= 0; i-- {
-			ok, _ := path.Match(pattern, names[i]) // a malformed pattern matches only itself
+			ok, _ := path.Match(inGo, names[i]) // a malformed pattern matches only itself
 			reached[i+1] = reached[i] && (ok || pattern == names[i])
 		}
 		reached[0] = false

@@ -21,6 +21,11 @@ func TestGlobs(t *testing.T) {
 		{"**/gen/*.go", "/dist/p/x/gen/a.go", true},
 		{"src/**/*.lock", "/dist/p/src/a.lock", true},
 		{"/elsewhere/**", "/elsewhere/a", true},
+		{"*/key", "/dist/p/a/key", true},
+		{"*/key", "/dist/key", false},
+		{"/*/key", "/dist/key", true},
+		{"[!a].key", "/dist/p/b.key", true},
+		{"[!a].key", "/dist/p/a.key", false},
 		{"a[", "/dist/p/a[", true},
 	} {
 		if g, err := Compile(test.pattern, "/dist/p"); err != nil || g.Match(test.path) != test.want {
