@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -100,7 +101,7 @@ func (s *script) judge(result vm.ShellResult, writes []confine.Refusal, confined
 	blind := !hasKind(s.grants, grant.Grant{Kind: grant.FS, ReadOnly: true}) && (slices.Contains(refusal.Caps, "fs:.") || slices.Contains(refusal.Caps, "fs:.:ro"))
 	if result.Code != 0 && (blind || !s.args.AnyOK && !slices.Contains(s.args.OK, result.Code)) && !s.call.ByModel {
 		if last := lastLine(ending(result.Stderr)); last != "" {
-			refusal.Message += " (" + last[:min(len(last), 300)] + ")"
+			refusal.Message += fmt.Sprintf(" (%.300s)", last)
 		}
 		return nil, refusal
 	}

@@ -128,12 +128,12 @@ func (s *script) checkNeeds(ctx context.Context, needs ir.Needs) error {
 		}
 	}
 	// Probes are slow, so what they found is kept unless a step could put it right.
-	key := fmt.Sprint(needs, machine.Dir, machine.Env)
+	mayProbe := len(s.reach.Of(grant.Shell)) > 0
+	key := fmt.Sprint(needs, mayProbe, machine.Dir, machine.Env)
 	if known, ok := s.checked.Load(key); ok {
 		err, _ := known.(error)
 		return err
 	}
-	mayProbe := len(s.reach.Of(grant.Shell)) > 0
 	if mayProbe {
 		machine.Run = func(ctx context.Context, args []string) (string, error) { return s.probe(ctx, args, machine) }
 	}

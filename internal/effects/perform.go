@@ -231,18 +231,24 @@ func (h *Host) redactErrors(next Handler) Handler {
 	if h.vault.Empty() {
 		return next
 	}
+	redact := func(err *ir.Error) *ir.Error {
+		if err == nil {
+			return nil
+		}
+		clean := *err
+		clean.Message, clean.Hint = h.vault.Redact(clean.Message), h.vault.Redact(clean.Hint)
+		clean.Caps = slices.DeleteFunc(slices.Clone(clean.Caps), func(c string) bool { return h.vault.Redact(c) != c })
+		return &clean
+	}
 	return func(ctx context.Context, call *vm.Call) (any, error) {
 		result, err := next(ctx, call)
 		if approval := (*vm.Approval)(nil); errors.As(err, &approval) {
-			return nil, &vm.Approval{Prompt: h.vault.Redact(approval.Prompt)}
+			return nil, &vm.Approval{Prompt: h.vault.Redact(approval.Prompt), Reason: redact(approval.Reason)}
 		}
 		if err == nil || errors.Is(err, context.Canceled) {
 			return result, err
 		}
-		clean := *ir.AsError(err, ir.EStepFailed)
-		clean.Message, clean.Hint = h.vault.Redact(clean.Message), h.vault.Redact(clean.Hint)
-		clean.Caps = slices.DeleteFunc(slices.Clone(clean.Caps), func(c string) bool { return h.vault.Redact(c) != c })
-		return nil, &clean
+		return nil, redact(ir.AsError(err, ir.EStepFailed))
 	}
 }
 

@@ -3,6 +3,7 @@ package effects
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 
@@ -54,4 +55,18 @@ func TestMiddlewareWrapsAndToolsJoin(t *testing.T) {
 	w.equal(result, "called")
 	_, _ = c.do(&vm.ToolArgs{Server: "notes", Tool: "delete"})
 	w.refused(seen[1], ir.ECapDenied, "mcp:notes.delete")
+}
+
+func TestADoubtIsPutToAPersonWhateverCameBefore(t *testing.T) {
+	needShell(t)
+	w := newWorld(t)
+	w.config.Program.Manifest.Needs = ir.Needs{Commands: []string{"false>=1"}}
+	c := w.host("sh", "fs:.", "secret:API_TOKEN")
+	c.call.Caps = [][]string{{"fs:."}}
+	w.must(c.write("a", "no script runs in this step"))
+	c.call.Caps = nil
+	_, err := c.try("echo > b")
+	if asked, ok := errors.AsType[*vm.Approval](err); !ok || asked.Reason == nil || asked.Reason.Code != ir.EConstraintUnresolved {
+		t.Errorf("got %#v", err)
+	}
 }
