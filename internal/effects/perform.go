@@ -122,7 +122,7 @@ func New(c Config) (*Host, error) {
 	h.tools = sync.OnceValue(func() toolchain.Setup {
 		return toolchain.Find(toolchain.Host{Dir: c.Cwd, Env: c.Environ, Home: h.home(), Cache: h.cache()})
 	})
-	h.protected = sync.OnceValue(func() pathrule.Protected { return pathrule.Protect(c.Cwd, h.tools().Protect) })
+	h.protected = sync.OnceValue(h.findProtected)
 	h.environment = sync.OnceValue(h.findEnvironment)
 	h.install = sync.OnceValue(h.furnishHome)
 	h.checkpoints, h.dry = newCheckpoints(c), newDryRun(h)

@@ -4,6 +4,8 @@ package effects
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -75,4 +77,22 @@ func TestPolicyCanMakeAVariableSecret(t *testing.T) {
 	}
 	w.policy("[budget: {time: 0s}]")
 	w.refused(w.host("fs:.").write("a", ""), ir.EPolicyDenied)
+}
+
+func TestLinkedSettingsAreProtected(t *testing.T) {
+	needShell(t)
+	w := newWorld(t)
+	w.put("project/.svm/other", "")
+	for link, name := range map[string]string{"store/mcp.yaml": "servers", "project/.svm/policy.yaml": "rules"} {
+		w.put("project/"+name, "version: 1\nrules: [deny: 'net:*']")
+		w.must(os.Symlink(filepath.Join(w.cwd, name), filepath.Join(w.root, link)))
+	}
+	w.policy("[]")
+	c := w.host("sh", "fs:.")
+	for _, name := range []string{"servers", "rules"} {
+		w.refused(c.write(name, ""), ir.ECapDenied, "fs:./"+name)
+		_, err := c.try("echo > " + name)
+		w.refused(err, ir.ECapDenied, "fs:./"+name)
+		w.must(w.host("fs:./"+name).write(name, ""))
+	}
 }

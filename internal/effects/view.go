@@ -73,6 +73,21 @@ func (s *script) paths(ctx context.Context) (confine.Paths, error) {
 	return p, s.applyNevers(ctx, &p, tops)
 }
 
+// findProtected returns what a wider grant does not make writable. That includes
+// svm's own settings where they are links, as into a repository of dotfiles.
+func (h *Host) findProtected() pathrule.Protected {
+	more := slices.Concat(h.tools().Protect, h.config.Policy.Files())
+	for _, top := range h.config.Hidden {
+		entries, _ := os.ReadDir(top) // then it holds no settings either
+		for _, entry := range entries {
+			if entry.Type()&fs.ModeSymlink != 0 {
+				more = append(more, filepath.Join(top, entry.Name()))
+			}
+		}
+	}
+	return pathrule.Protect(h.config.Cwd, more)
+}
+
 // applyNevers adds the skill's path rules. The sandbox takes paths, so patterns
 // are looked for before each script.
 func (s *script) applyNevers(ctx context.Context, p *confine.Paths, tops []string) error {
