@@ -98,6 +98,9 @@ func (s *scope) locate(name string, readOnly bool) (safefile.Place, error) {
 	if err := s.require(need); err != nil {
 		return safefile.Place{}, err
 	}
+	if !readOnly && s.tools().Err != nil {
+		return safefile.Place{}, s.tools().Err
+	}
 	// Starting from the outermost grant leaves no folder above that a run could replace.
 	place := safefile.Place{Top: need.Scope, Path: need.Scope}
 	for _, g := range s.grants.Of(grant.FS) {

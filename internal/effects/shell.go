@@ -135,7 +135,7 @@ func (s *script) load() (err error) {
 
 // spec describes the script's process, all but its descriptors.
 func (s *script) spec(ctx context.Context) (spec confine.Spec, err error) {
-	if err := s.install(); err != nil {
+	if err := cmp.Or(s.tools().Err, s.install()); err != nil {
 		return spec, err
 	}
 	if spec.Paths, err = s.paths(ctx); err != nil {

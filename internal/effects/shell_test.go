@@ -416,3 +416,15 @@ func BenchmarkScript(b *testing.B) {
 		})
 	}
 }
+
+func TestHooksThatCannotBeFoundStopAllWriting(t *testing.T) {
+	needShell(t)
+	w := newWorld(t)
+	w.put("outside/git", "#!/bin/sh\nkill -9 $$\n")
+	w.must(os.Chmod(filepath.Join(w.outside, "git"), 0o755))
+	w.config.Environ = []string{"PATH=" + w.outside + ":/usr/bin:/bin"}
+	c := w.host("sh", "fs:.")
+	w.refused(c.write("a", ""), ir.EEnvDepMissing)
+	_, err := c.try("echo > a")
+	w.refused(err, ir.EEnvDepMissing)
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/grant"
+	"github.com/svm/svm/ir"
 )
 
 // sharedGitSettings are those of the user's that a child gets: who they are and
@@ -21,6 +22,8 @@ const sharedGitSettings = `user.name user.email author.name author.email committ
 	init.defaultbranch core.autocrlf core.eol core.safecrlf core.quotepath core.whitespace safe.directory
 	pull.rebase pull.ff push.default push.autosetupremote merge.conflictstyle rebase.autosquash rebase.autostash
 	filter.lfs.clean filter.lfs.smudge filter.lfs.process filter.lfs.required`
+
+const gitPatience = 10 * time.Second
 
 func (f *finder) git(listed []string) {
 	f.pass("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "EMAIL")
@@ -71,20 +74,25 @@ func (f *finder) git(listed []string) {
 
 // listGitSettings returns the scope, origin and "key\nvalue" of each setting in
 // turn. Only git knows which conditional includes apply to the working folder.
-func (f *finder) listGitSettings() []string {
+func (f *finder) listGitSettings() ([]string, error) {
 	for _, dir := range filepath.SplitList(f.env["PATH"]) {
 		git := filepath.Join(dir, "git")
 		if !filepath.IsAbs(git) || !isProgram(git) || f.inProject(git) {
 			continue
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-		cmd := exec.CommandContext(ctx, git, "config", "--list", "--null", "--show-scope", "--show-origin")
-		cmd.Dir, cmd.Env = f.dir, f.host.Env
-		output, _ := cmd.Output() // git will say what is wrong with its settings when a step runs it
+		ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
+		// Listing runs nothing, and the hooks of a repository that is someone else's need protecting too.
+		cmd := exec.CommandContext(ctx, git, "-c", "safe.directory=*", "config", "--list", "--null", "--show-scope", "--show-origin")
+		cmd.Dir, cmd.Env, cmd.WaitDelay = f.dir, f.host.Env, time.Second
+		output, err := cmd.Output() // git will say what is wrong with its settings when a step runs it
 		cancel()
-		return strings.Split(string(output), "\x00")
+		if cmd.ProcessState != nil && !cmd.ProcessState.Exited() {
+			return nil, ir.Errorf(ir.EEnvDepMissing, "git did not finish listing its settings (%v), so svm cannot tell which hooks to protect", err).
+				Hintf("see why git config --list hangs or dies in this folder")
+		}
+		return strings.Split(string(output), "\x00"), nil
 	}
-	return nil
+	return nil, nil
 }
 
 func (f *finder) expand(path, base string) string {

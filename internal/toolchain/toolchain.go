@@ -40,6 +40,8 @@ type Setup struct {
 	Files map[string][]byte
 	// Links are its symbolic links, likewise, with their targets.
 	Links map[string]string
+	// Err, if set, says why Protect may be incomplete. Then nothing may be written in the project.
+	Err error
 }
 
 // Find returns what the tools on the host's PATH need. Call it once for a run.
@@ -56,8 +58,9 @@ func Find(host Host) Setup {
 	}
 	f.home = f.resolved(f.env["HOME"])
 	f.pass("PATH", "LANG", "LANGUAGE", "TZ", "TERM", "NO_COLOR", "USER", "LOGNAME")
-	gitSettings := make(chan []string)
-	go func() { gitSettings <- f.listGitSettings() }()
+	var gitSettings []string
+	var listing sync.WaitGroup
+	listing.Go(func() { gitSettings, f.Err = f.listGitSettings() })
 	f.programs()
 	f.certificates()
 	f.golang()
@@ -65,7 +68,8 @@ func Find(host Host) Setup {
 	f.node()
 	f.rust()
 	f.libraries()
-	f.git(<-gitSettings)
+	listing.Wait()
+	f.git(gitSettings)
 	slices.Sort(f.Read)
 	f.Read = slices.Compact(f.Read)
 	return f.Setup

@@ -233,3 +233,15 @@ func TestInstallKeepsToTheHome(t *testing.T) {
 	}
 	u.host(`test "$(cat ../private/kept ../private/a/b)" = oldnew; test ! -e file`)
 }
+
+func TestHooksOfAnotherUsersRepository(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root can give a folder away")
+	}
+	testenv.Need(t, "git")
+	u := newUser(t, confine.Full)
+	u.host("git init -q; git config core.hooksPath checks; chown -R 65534 .")
+	if got := toolchain.Find(toolchain.Host{Dir: u.dir, Env: append(u.env, "GIT_CONFIG_NOSYSTEM=1")}).Protect; !slices.Contains(got, u.dir+"/checks") {
+		t.Errorf("got %v", got)
+	}
+}
