@@ -17,10 +17,7 @@ import (
 	"github.com/svm/svm/vm"
 )
 
-const (
-	maxRedirects = 10
-	maxHeaders   = 256 << 10 // bytes, in a response
-)
+const maxRedirects = 10
 
 func (s *scope) fetch(ctx context.Context, args *vm.FetchArgs) (any, error) {
 	request, body, err := s.request(ctx, args)
@@ -42,7 +39,7 @@ func (s *scope) fetch(ctx context.Context, args *vm.FetchArgs) (any, error) {
 		Refused: func(r proxy.Refusal) { refuse(s.refusedConnection(r)) },
 		Resolve: s.resolve,
 	}
-	transport := &http.Transport{DialContext: dialer.DialContext, ForceAttemptHTTP2: true, MaxResponseHeaderBytes: maxHeaders}
+	transport := &http.Transport{DialContext: dialer.DialContext, ForceAttemptHTTP2: true, MaxResponseHeaderBytes: proxy.MaxHeaders}
 	defer transport.CloseIdleConnections()
 	client := http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		return s.redirect(next, via, body)

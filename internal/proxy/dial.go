@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -150,7 +151,7 @@ func splitAddress(address string) (string, int, error) {
 			return addr.Unmap().String(), int(port), nil
 		}
 		host = strings.TrimSuffix(strings.ToLower(host), ".")
-		if host != "" && len(host) <= 253 && strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == "" {
+		if host != "" && len(host) <= 253 && !slices.Contains(strings.Split(host, "."), "") && strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == "" {
 			return host, int(port), nil
 		}
 	}

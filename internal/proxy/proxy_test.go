@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/ir"
 )
 
@@ -166,5 +167,60 @@ func TestTunnel(t *testing.T) {
 	l.Close()
 	if _, err := io.ReadAll(open); err != nil {
 		t.Errorf("the tunnel did not end with the server: %v", err)
+	}
+}
+
+// Whatever a client asks for, a refusal names a grant that would allow it.
+func FuzzAddress(f *testing.F) {
+	for _, address := range []string{"a.test:443", "A.Test.:80", "[::ffff:10.0.0.1]:80", "a.test;id:80", "[fe80::1%eth0]:80", ".a:1", "a..:1", "1.2.3.4.:5"} {
+		f.Add(address)
+	}
+	f.Fuzz(func(t *testing.T, address string) {
+		host, port, err := splitAddress(address)
+		if err != nil {
+			return
+		}
+		g, err := grant.Parse(Refusal{Host: host, Port: port}.Grant(), "")
+		if err != nil || g.Scope != host || !g.Covers(grant.Grant{Kind: grant.Net, Scope: host, Port: port}) {
+			t.Errorf("%q is %q and %d, for which %v is suggested: %v", address, host, port, g, err)
+		}
+	})
+}
+
+func TestLimits(t *testing.T) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer l.Close()
+	go func() { _ = new(Server).Serve(l) }()
+	var open []net.Conn
+	status := func(header int) string {
+		conn, err := net.Dial("tcp", l.Addr().String())
+		if err != nil {
+			t.Skip(err) // too few descriptors
+		}
+		if open = append(open, conn); header > 0 {
+			go fmt.Fprintf(conn, "GET http://a.test/ HTTP/1.1\r\nHost: a.test\r\nA: %s\r\n\r\n", strings.Repeat("a", header))
+		}
+		line := make([]byte, len("HTTP/1.1 200"))
+		_, _ = io.ReadFull(conn, line)
+		return string(line[len("HTTP/1.1 "):])
+	}
+	t.Cleanup(func() {
+		for _, conn := range open {
+			conn.Close()
+		}
+	})
+	if got := status(MaxHeaders-100) + " " + status(MaxHeaders+10000); got != "403 431" {
+		t.Errorf("headers within and past the limit give %s", got)
+	}
+	for held := 1; held < maxConnections; {
+		if status(1) == "403" { // the connection that was refused above may still count
+			held++
+		}
+	}
+	if got := status(0); got != "503" {
+		t.Errorf("one connection too many gives %s", got)
 	}
 }

@@ -13,6 +13,13 @@ import (
 	"github.com/svm/svm/ir"
 )
 
+// The proxy runs in svm, outside the limits of the scripts that use it.
+const (
+	maxConnections = 1024 // at once
+	// MaxHeaders bounds the bytes of a request's or a response's headers.
+	MaxHeaders = 256 << 10
+)
+
 // A Server is an HTTP proxy for plain requests and CONNECT tunnels, which
 // reaches only what its Dialer allows. It is a confine.Network.
 type Server struct {
@@ -28,7 +35,7 @@ func (s *Server) Serve(l net.Listener) error {
 	forward := &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
 		// Without keep-alives, each request is checked against the grants of its moment.
-		Transport:     &http.Transport{DialContext: s.DialContext, DisableKeepAlives: true, DisableCompression: true},
+		Transport:     &http.Transport{DialContext: s.DialContext, DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: MaxHeaders},
 		FlushInterval: -1,
 		ErrorLog:      quiet,
 		ErrorHandler:  func(w http.ResponseWriter, _ *http.Request, err error) { fail(w, err) },
@@ -46,10 +53,12 @@ func (s *Server) Serve(l net.Listener) error {
 		}),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: time.Minute,
+		IdleTimeout:       time.Minute,
+		MaxHeaderBytes:    MaxHeaders,
 		ErrorLog:          quiet,
 	}
 	defer server.Close()
-	if err := server.Serve(l); !errors.Is(err, net.ErrClosed) {
+	if err := server.Serve(limit(l, maxConnections)); !errors.Is(err, net.ErrClosed) {
 		return err
 	}
 	return nil

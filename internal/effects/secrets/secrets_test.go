@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -32,6 +33,44 @@ func TestRedactionHoldsAcrossWrites(t *testing.T) {
 		}
 		if back := vault.Expand(vault.Conceal(text), nil); back != strings.ReplaceAll(text, "\r\n", "") {
 			t.Fatalf("%q came back as %q", text, back)
+		}
+	}
+}
+
+// No division of a stream lets a secret through.
+func FuzzRedact(f *testing.F) {
+	f.Add("hunter2", "me:hunter2 aHVudGVyMg== 68756e\n74657232", uint8(3))
+	f.Add("a b/c\"d", "a+b%2Fc%22d", uint8(0))
+	f.Fuzz(func(t *testing.T, value, text string, piece uint8) {
+		vault := New(map[string]string{"A": value}, "salt")
+		text += value
+		var out strings.Builder
+		w := vault.Writer(&out)
+		for part := range slices.Chunk([]byte(text), int(piece)+1) {
+			_, _ = w.Write(part)
+		}
+		if w.Flush(); out.String() != vault.Redact(text) {
+			t.Fatalf("in pieces %q, and whole %q", &out, vault.Redact(text))
+		}
+		for between := range strings.SplitSeq(vault.replace(text, func(*form) string { return "\x00" }), "\x00") {
+			if value != "" && strings.Contains(between, value) {
+				t.Fatalf("%q is left in %q", value, between)
+			}
+		}
+	})
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	vault := New(map[string]string{"A": "tok-9f3A/x+7Zq"}, "salt")
+	for shape, piece := range map[string]string{"prose": "some words. ", "near misses": "tok-9f3A/x+7", "secrets": "tok-9f3A/x+7Zq"} {
+		for _, scale := range []int{1, 10} {
+			text := strings.Repeat(piece, 10_000*scale)
+			b.Run(fmt.Sprintf("%s/%dx", shape, scale), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					vault.Redact(text)
+				}
+			})
 		}
 	}
 }
