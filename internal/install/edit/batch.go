@@ -2,6 +2,7 @@ package edit
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,11 +11,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
-// maxFile is well above the largest settings file, Claude Code's, which also holds history.
-const maxFile = 128 << 20
+// Limits on a file.
+const (
+	maxFile             = 32 << 20 // Claude Code's also holds history
+	maxTOML             = 1 << 20
+	maxValues, maxDepth = 500_000, 1000 // of JSON
+)
 
 // Change says what a batch does to one file.
 type Change struct {
@@ -95,7 +101,7 @@ func (b *Batch) planFile(path string, had, wanted []Edit) error {
 		added, err := f.apply(&e)
 		switch {
 		case errors.Is(err, errTaken) && earlier < 0:
-			return ir.Errorf(ir.EUsage, "%s has an entry %s that svm did not add", path, strings.Join(e.Key, ".")).
+			return ir.Errorf(ir.EUsage, "%s holds %s, which svm did not add", path, cmp.Or(strings.Join(e.Key, "."), "text")).
 				Hintf("rename or remove it, and repeat the command")
 		case err != nil && !errors.Is(err, errTaken):
 			return f.fault(err)
@@ -112,6 +118,9 @@ func (b *Batch) planFile(path string, had, wanted []Edit) error {
 	}
 	if err := f.writable(); err != nil {
 		return err
+	}
+	if grown := len(f.mark + f.text); grown > limitOf(path) { // or the edits could not be taken back
+		return tooLarge(path, fmt.Sprintf("%d MiB, with svm's additions", limitOf(path)>>20))
 	}
 	for missing := path; !exists(missing) && missing != filepath.Dir(missing); missing = filepath.Dir(missing) {
 		b.During.Made = appendNew(b.During.Made, missing)
@@ -186,9 +195,17 @@ func cause(err error) error {
 	return err
 }
 
+func limitOf(path string) int {
+	if strings.HasSuffix(path, ".toml") {
+		return maxTOML
+	}
+	return maxFile
+}
+
 func open(path string) (*file, error) {
 	info, err := os.Stat(path)
 	var data []byte
+	limit := int64(limitOf(path))
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && exists(path):
 		err = errors.New("it is a link to nothing")
@@ -197,10 +214,10 @@ func open(path string) (*file, error) {
 	case err != nil:
 	case !info.Mode().IsRegular():
 		err = errors.New("it is not a file")
-	case info.Size() > maxFile:
-		err = fmt.Errorf("it is over the limit of %d MiB", maxFile>>20)
+	case info.Size() > limit:
+		err = tooLarge(path, fmt.Sprintf("%d MiB", limit>>20))
 	default:
-		data, err = os.ReadFile(path)
+		data, err = disk.Read(path, limit)
 	}
 	if err != nil {
 		return nil, (&file{path: path}).fault(cause(err))
@@ -217,7 +234,7 @@ func (f *file) writable() error {
 }
 
 func (f *file) save() error {
-	if now, err := os.ReadFile(f.path); f.exists != (err == nil) || !bytes.Equal(now, f.before) {
+	if now, err := disk.ReadRegular(f.path, maxFile); f.exists != (err == nil) || !bytes.Equal(now, f.before) {
 		return errors.New("another program has just changed it")
 	}
 	return Replace(f.path, []byte(f.mark+f.text))

@@ -119,7 +119,7 @@ func (l Ledger) Read(path string) (map[string]any, error) {
 	}
 	values := map[string]any{}
 	if strings.HasSuffix(path, ".toml") {
-		err = toml.Unmarshal([]byte(f.text), &values)
+		values, err = f.tomlValues()
 	} else if strings.TrimSpace(f.text) != "" {
 		var doc *hujson.Value
 		if doc, err = f.parseJSON(); err == nil {
@@ -138,6 +138,8 @@ type file struct {
 	text    string
 	newline string
 	shapes  []Shape // made since it was opened
+	bounded bool    // its JSON was found to be within the limits
+	memo    tomlMemo
 }
 
 func newFile(path string, data []byte, exists bool) (*file, error) {
@@ -152,6 +154,11 @@ func newFile(path string, data []byte, exists bool) (*file, error) {
 		f.newline = "\r\n"
 	}
 	return f, nil
+}
+
+// tooLarge refuses a file that is past one of the limits.
+func tooLarge(path, limit string) error {
+	return ir.Errorf(ir.ELimit, "cannot edit %s: it is over the limit of %s", path, limit).Hintf("make it smaller, or leave this agent out with --agent")
 }
 
 // errTaken is an owned entry that exists already.
@@ -171,6 +178,9 @@ func (f *file) apply(e *Edit) (bool, error) {
 			f.appendBlock(e.Value, 1)
 		}
 	case Write:
+		if f.text != "" && f.text != e.Value {
+			return false, errTaken
+		}
 		f.text = e.Value
 	}
 	return f.text != before, err

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -89,7 +90,7 @@ func TestAnyOrderOfEditsGivesBackTheSameBytes(t *testing.T) {
 				t.Errorf("mixed line breaks in %q", full)
 			}
 			values, err := Ledger{}.Read(file)
-			if err != nil || !matches(Dig(values, all[0].Key...), all[0].Value) {
+			if err != nil || canonical(compact(Dig(values, all[0].Key...))) != canonical(all[0].Value) {
 				t.Errorf("%q became %q: %v", original, full, err)
 			}
 			for range 4 {
@@ -141,7 +142,11 @@ func TestRefusals(t *testing.T) {
 		{"s.json", "{\n  \"a\": ,\n}", "line 2"},
 		{"s.json", "[]", "does not hold a JSON object"},
 		{"s.json", `{"lists": {"deny": "x"}}`, "lists.deny is not a list"},
-		{"s.json", `{"servers": {"svm": {}}}`, "servers.svm that svm did not add"},
+		{"s.json", `{"servers": {"svm": {}}}`, "servers.svm, which svm did not add"},
+		{"s.json", `{"a": "[\/", /* ] */ "b": ` + strings.Repeat("[", maxDepth), "nested 1000 deep"},
+		{"s.json", `{"a": [` + strings.Repeat("1,", maxValues), "500000 values"},
+		{"s.toml", strings.Repeat("#", maxTOML+1), "limit of 1 MiB"},
+		{"s.toml", strings.Repeat("#", maxTOML), "with svm's additions"},
 		{"s.json", "\xff\xfe{\x00}\x00", "UTF-8"},
 		{"s.toml", "a = 1\nb =\n", "line 2"},
 		{"s.toml", "servers = {other = {}}", "inline"},
@@ -150,8 +155,16 @@ func TestRefusals(t *testing.T) {
 		file := filepath.Join(t.TempDir(), c[0])
 		put(t, file, c[1])
 		if _, err := (Ledger{}).Toward(editsFor(file)); err == nil || !strings.Contains(err.Error(), c[2]) {
-			t.Errorf("%q: got %v, want %s", c[1], err, c[2])
+			t.Errorf("%.80q: got %v, want %s", c[1], err, c[2])
 		}
+	}
+}
+
+func TestAWholeFileOfTheUsersIsNotOverwritten(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "SKILL.md")
+	put(t, file, "mine")
+	if _, err := (Ledger{}).Toward([]Edit{{File: file, Op: Write, Value: "stub"}}); err == nil || !strings.Contains(err.Error(), "did not add") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -249,4 +262,39 @@ func FuzzRoundTrip(f *testing.F) {
 			t.Fatalf("%q came back as %q from %q", original, file.text, full)
 		}
 	})
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, name := range []string{"s.json", "s.toml"} {
+		for _, shape := range []string{"file", "edits"} {
+			for _, times := range []int{1, 10} {
+				b.Run(fmt.Sprintf("%s/%s/%dx", name, shape, times), func(b *testing.B) {
+					file, entries, skills := filepath.Join(b.TempDir(), name), 1000*times, 0
+					if shape == "edits" {
+						entries, skills = 10, 40*times
+					}
+					before, entry, after, edits := "{", `"k%d": {"a": [1, "two"]},`, "}", editsFor(file)
+					if name == "s.toml" {
+						before, entry, after = "", "[k%d]\na = [1, 'two']", ""
+					}
+					lines := []string{before}
+					for i := range entries {
+						lines = append(lines, fmt.Sprintf(entry, i))
+					}
+					for i := range skills {
+						if name == "s.toml" {
+							edits = append(edits, At(file, Row, map[string]any{"path": fmt.Sprint("/", i), "enabled": false}, "skills", "config"))
+						} else {
+							edits = append(edits, At(file, Set, "off", "modes", fmt.Sprint(i)))
+						}
+					}
+					put(b, file, strings.Join(append(lines, after), "\n"))
+					b.ReportAllocs()
+					for b.Loop() {
+						move(b, move(b, Ledger{}, edits...))
+					}
+				})
+			}
+		}
+	}
 }

@@ -6,20 +6,48 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
+	"text/scanner"
 
 	"github.com/tailscale/hujson"
 )
 
 // parseJSON parses the text and a line break, without which a last line cannot be a comment.
 func (f *file) parseJSON() (*hujson.Value, error) {
+	if err := f.checkJSONLimits(); err != nil {
+		return nil, err
+	}
 	doc, err := hujson.Parse([]byte(f.text + "\n"))
 	if err == nil && doc.Value.Kind() != '{' {
 		err = errors.New("it does not hold a JSON object")
 	}
 	return &doc, err
+}
+
+// checkJSONLimits stands before the parser, which recurses and takes some 200 bytes for each value.
+func (f *file) checkJSONLimits() error {
+	if f.bounded {
+		return nil
+	}
+	var s scanner.Scanner // Go's strings and comments are near enough
+	s.Init(strings.NewReader(f.text))
+	s.Mode, s.Error = scanner.ScanStrings|scanner.ScanComments|scanner.SkipComments, func(*scanner.Scanner, string) {}
+	for token, depth, values := s.Scan(), 0, 0; token != scanner.EOF; token = s.Scan() {
+		switch token {
+		case '{', '[':
+			depth, values = depth+1, values+1
+		case '}', ']':
+			depth--
+		case ',':
+			values++
+		}
+		if depth > maxDepth || values > maxValues {
+			return tooLarge(f.path, fmt.Sprintf("%d values, nested %d deep", maxValues, maxDepth))
+		}
+	}
+	f.bounded = true
+	return nil
 }
 
 func (f *file) packJSON(doc *hujson.Value) { f.text = strings.TrimSuffix(string(doc.Pack()), "\n") }
@@ -32,8 +60,8 @@ func decode(v hujson.Value, into any) error {
 
 // holds reports whether v means the same as the JSON text.
 func holds(v hujson.Value, text string) bool {
-	var got, want any
-	return decode(v, &got) == nil && json.Unmarshal([]byte(text), &want) == nil && reflect.DeepEqual(got, want)
+	var got any
+	return decode(v, &got) == nil && compact(got) == canonical(text)
 }
 
 func source(v *hujson.Value) string { return string(hujson.Value{Value: v.Value}.Pack()) }

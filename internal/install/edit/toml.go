@@ -2,7 +2,6 @@ package edit
 
 import (
 	"encoding/json"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -16,35 +15,53 @@ import (
 type table struct {
 	key              []string
 	start, body, end int
+	row              string // its keys in canonical form, once that is needed
 }
 
-// tables checks the file, and returns its values and where its tables stand.
-func (f *file) tables() (values map[string]any, found []table, err error) {
-	data := []byte(f.text)
-	if err := toml.Unmarshal(data, &values); err != nil {
-		return nil, nil, err
+// tomlMemo spares a run of like edits, one for each skill, from parsing the file for each.
+type tomlMemo struct {
+	text   string  // for which the rest holds
+	tables []table // set by an undo
+	// An addition sets its header, the canonical rows under that, and whether the file has taken one more.
+	header string
+	rows   map[string]bool
+	grown  bool
+}
+
+func (f *file) tomlValues() (values map[string]any, err error) {
+	err = toml.Unmarshal([]byte(f.text), &values)
+	return values, err
+}
+
+// tables checks the file, and returns where its tables stand.
+func (f *file) tables() (found []table, err error) {
+	if f.memo.text == f.text && f.memo.tables != nil {
+		return f.memo.tables, nil
+	} else if _, err := f.tomlValues(); err != nil {
+		return nil, err
 	}
+	text := f.text + "\n"
 	lineEnd := func(r unstable.Range) int {
 		end := int(r.Offset + r.Length)
-		return end + strings.IndexAny(f.text[end:]+"\n", "\r\n")
+		return end + strings.IndexAny(text[end:], "\r\n")
 	}
 	var parser unstable.Parser
-	for parser.Reset(data); parser.NextExpression(); {
+	for parser.Reset([]byte(f.text)); parser.NextExpression(); {
 		switch node := parser.Expression(); {
 		case node.Kind == unstable.Table || node.Kind == unstable.ArrayTable:
 			var t table
+			var last unstable.Range
 			for parts := node.Key(); parts.Next(); {
-				part := parts.Node()
-				t.key = append(t.key, string(part.Data))
-				t.start, t.body = strings.LastIndexByte(f.text[:part.Raw.Offset], '\n')+1, lineEnd(part.Raw)
+				t.key, last = append(t.key, string(parts.Node().Data)), parts.Node().Raw
 			}
+			t.start, t.body = strings.LastIndexByte(text[:last.Offset], '\n')+1, lineEnd(last)
 			t.end = t.body
 			found = append(found, t)
 		case node.Kind == unstable.KeyValue && len(found) > 0:
 			found[len(found)-1].end = lineEnd(node.Raw)
 		}
 	}
-	return values, found, parser.Error()
+	return found, parser.Error()
 }
 
 // render writes a JSON object as the keys of a table.
@@ -60,10 +77,13 @@ func render(value string) (string, error) {
 	return strings.TrimSpace(text.String()), err
 }
 
-// matches reports whether values decoded from TOML mean the same as a JSON text.
-func matches(values any, text string) bool {
-	var got, want any
-	return json.Unmarshal([]byte(compact(values)), &got) == nil && json.Unmarshal([]byte(text), &want) == nil && reflect.DeepEqual(got, want)
+// canonical gives all JSON texts that mean the same one spelling.
+func canonical(text string) string {
+	var value any
+	if json.Unmarshal([]byte(text), &value) != nil {
+		return text
+	}
+	return compact(value)
 }
 
 // Dig returns the value at key in decoded settings, or nil.
@@ -76,49 +96,74 @@ func Dig(value any, key ...string) any {
 }
 
 func (f *file) applyTOML(e Edit) error {
-	values, _, err := f.tables()
-	if err != nil {
-		return err
+	header, want := "["+strings.Join(e.Key, ".")+"]", canonical(e.Value)
+	if e.Op == Row {
+		header = "[" + header + "]"
 	}
-	old := Dig(values, e.Key...)
-	rows, _ := old.([]any)
-	switch {
-	case e.Op == Row && slices.ContainsFunc(rows, func(row any) bool { return matches(row, e.Value) }), matches(old, e.Value):
+	another := e.Op == Row && f.memo.text == f.text && f.memo.header == header
+	if !another {
+		values, err := f.tomlValues()
+		if err != nil {
+			return err
+		}
+		old := Dig(values, e.Key...)
+		if canonical(compact(old)) == want {
+			return nil
+		} else if e.Op == Table && old != nil {
+			return errTaken
+		}
+		f.memo = tomlMemo{text: f.text, header: header, rows: map[string]bool{}}
+		rows, _ := old.([]any)
+		for _, row := range rows {
+			f.memo.rows[canonical(compact(row))] = true
+		}
+	}
+	if f.memo.rows[want] {
 		return nil
-	case e.Op == Table && old != nil:
-		return errTaken
 	}
 	body, err := render(e.Value)
 	if err != nil {
 		return err
 	}
-	header := "[" + strings.Join(e.Key, ".") + "]"
-	if e.Op == Row {
-		header = "[" + header + "]"
-	}
 	f.appendBlock(header+"\n"+body, 2)
-	if _, _, err := f.tables(); err != nil {
-		return ir.Errorf(ir.EUsage, "cannot add %s to %s, where %s is written inline or is not a table", header, f.path, e.Key[0]).
-			Hintf("write it with headers in square brackets, and repeat the command")
+	if !f.memo.grown {
+		if _, err := f.tomlValues(); err != nil {
+			return ir.Errorf(ir.EUsage, "cannot add %s to %s, where %s is written inline or is not a table", header, f.path, e.Key[0]).
+				Hintf("write it with headers in square brackets, and repeat the command")
+		}
 	}
+	f.memo.text, f.memo.rows[want], f.memo.grown = f.text, true, true
 	return nil
 }
 
 func (f *file) undoTOML(e Edit) error {
-	_, found, err := f.tables()
-	for _, t := range slices.Backward(found) {
-		if len(t.key) < len(e.Key) || !slices.Equal(t.key[:len(e.Key)], e.Key) {
-			continue
-		}
-		if e.Op == Row && !f.rowHolds(t, e.Value) {
-			continue
-		}
-		f.cutBlock(t.start, t.end, 2)
+	tables, err := f.tables()
+	if err != nil {
+		return err
 	}
-	return err
+	want := canonical(e.Value)
+	for i := len(tables) - 1; i >= 0; i-- {
+		t := &tables[i]
+		if len(t.key) < len(e.Key) || !slices.Equal(t.key[:len(e.Key)], e.Key) || e.Op == Row && f.rowOf(t) != want {
+			continue
+		}
+		cut := len(f.text)
+		f.cutBlock(t.start, t.end, 2)
+		cut -= len(f.text)
+		tables = slices.Delete(tables, i, i+1)
+		for j := range tables[i:] {
+			later := &tables[i+j]
+			later.start, later.body, later.end = later.start-cut, later.body-cut, later.end-cut
+		}
+	}
+	f.memo = tomlMemo{text: f.text, tables: tables}
+	return nil
 }
 
-func (f *file) rowHolds(t table, value string) bool {
+func (f *file) rowOf(t *table) string {
 	var row map[string]any
-	return toml.Unmarshal([]byte(f.text[t.body:t.end]), &row) == nil && matches(row, value)
+	if t.row == "" && toml.Unmarshal([]byte(f.text[t.body:t.end]), &row) == nil {
+		t.row = canonical(compact(row))
+	}
+	return t.row
 }
