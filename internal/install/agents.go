@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/install/edit"
 	"github.com/svm/svm/ir"
 )
@@ -106,7 +107,7 @@ func chooseAgents(names []string) ([]*agent, error) {
 }
 
 func (a *agent) present() bool {
-	return exists(a.dir) || slices.ContainsFunc(a.programs, func(program string) bool {
+	return disk.Exists(a.dir) || slices.ContainsFunc(a.programs, func(program string) bool {
 		_, err := exec.LookPath(program)
 		return err == nil
 	})
@@ -183,9 +184,4 @@ func sameFile(a, b string) bool {
 	first, errFirst := os.Stat(a)
 	second, errSecond := os.Stat(b)
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

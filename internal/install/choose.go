@@ -3,8 +3,6 @@ package install
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,10 +10,9 @@ import (
 	"sync"
 
 	"github.com/svm/svm/internal/confine"
-	"github.com/svm/svm/internal/grant"
+	"github.com/svm/svm/internal/library"
 	"github.com/svm/svm/internal/mcpserver"
 	"github.com/svm/svm/internal/runner"
-	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
 
@@ -50,45 +47,6 @@ func Propose(r *runner.Runner, o Options) (*Plan, error) {
 	return p, nil
 }
 
-// A selection is the skills that the user named.
-type selection struct {
-	args  []string
-	paths map[string]string // by argument, the folder that it names, without links
-	used  map[string]bool
-}
-
-func newSelection(o Options) *selection {
-	s := &selection{args: o.Skills, paths: map[string]string{}, used: map[string]bool{}}
-	for _, arg := range o.Skills {
-		path := arg
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(o.Dir, path)
-		}
-		if strings.EqualFold(filepath.Base(path), skill.MainFile) {
-			path = filepath.Dir(path)
-		}
-		s.paths[arg] = resolved(path)
-	}
-	return s
-}
-
-func (s *selection) has(name, origin string, places []place) bool {
-	found := len(s.args) == 0
-	for _, arg := range s.args {
-		holds := func(dir string) bool {
-			return strings.HasPrefix(dir+string(filepath.Separator), s.paths[arg]+string(filepath.Separator))
-		}
-		if arg == name || holds(origin) || slices.ContainsFunc(places, func(at place) bool { return arg == at.folderName() || holds(at.Dir) || holds(at.origin) }) {
-			found, s.used[arg] = true, true
-		}
-	}
-	return found
-}
-
-func (s *selection) unused() []string {
-	return slices.DeleteFunc(slices.Clone(s.args), func(arg string) bool { return s.used[arg] })
-}
-
 // A chooser decides which skills go into each agent.
 type chooser struct {
 	*Plan
@@ -97,17 +55,6 @@ type chooser struct {
 	built    map[string]*built // by origin
 	confines func() confine.Report
 	err      error // of the store
-}
-
-// built is what is kept of a compiled skill: a large library's files would not fit in memory.
-type built struct {
-	id       string
-	manifest ir.Manifest
-	text     int // bytes of its main file
-	caps     []string
-	granted  []string // remembered for this program
-	earlier  []string // or for its last version
-	unfit    error    // why no agent should have it
 }
 
 // A candidate is a skill in one scope of one agent, with every copy and link of it there.
@@ -134,7 +81,7 @@ func (c *chooser) candidates(a *agent) (all []*candidate) {
 		}
 	}
 	for _, old := range kept.Skills {
-		if len(old.Places) == 0 && (old.Project == "" || slices.Contains(projects(c.dir), old.Project)) {
+		if len(old.Places) == 0 && (old.Project == "" || slices.Contains(library.Projects(c.dir), old.Project)) {
 			outside = append(outside, search(old.Path, "", nil)...)
 		}
 	}
@@ -157,7 +104,7 @@ func (c *chooser) candidates(a *agent) (all []*candidate) {
 
 // projectOf returns the project in one of whose agents' folders a skill lies, if any.
 func projectOf(origin, dir string) string {
-	for _, project := range projects(dir) {
+	for _, project := range library.Projects(dir) {
 		if strings.HasPrefix(origin, project+string(filepath.Separator)+".") {
 			return project
 		}
@@ -166,7 +113,7 @@ func projectOf(origin, dir string) string {
 }
 
 func (c *chooser) choose(a *agent) {
-	kept, here := c.record.of(a), append(projects(c.dir), "")
+	kept, here := c.record.of(a), append(library.Projects(c.dir), "")
 	s := newSettings(kept.Ledger)
 	all := slices.DeleteFunc(c.candidates(a), func(k *candidate) bool { return !c.has(k.name, k.origin, k.places) })
 
@@ -306,54 +253,4 @@ func (c *chooser) judge(a *agent, s *settings, k *candidate, lookup int) *Decisi
 		}
 	}
 	return d
-}
-
-func (c *chooser) build(origin string) *built {
-	if b := c.built[origin]; b != nil {
-		return b
-	}
-	b := &built{}
-	c.built[origin] = b
-	compiled, err := c.runner.Compile(runner.Ref{Path: origin})
-	if err != nil {
-		b.unfit = fmt.Errorf("it does not build: %s", ir.AsError(err, ir.ESkill).Message)
-		return b
-	}
-	text := compiled.Program.File(skill.MainFile).Data
-	b.id, b.manifest, b.text = compiled.ID, compiled.Program.Manifest, len(text)
-	for _, operation := range compiled.Inspect().Operations {
-		for _, permission := range operation.Permissions {
-			b.caps = append(without(b.caps, []string{permission.Cap}), permission.Cap)
-		}
-	}
-	b.caps = fewest(b.caps)
-	codexPolicy := cmp.Or(compiled.Program.File("agents/openai.yaml"), &ir.File{})
-	mechanical := func(step ir.StepInfo) bool { return isEffect(step.Kind) || step.Kind == ir.OperatorKind }
-	switch {
-	case manual().Match(frontmatter().Find(text)) || manual().Match(codexPolicy.Data):
-		b.unfit = errors.New("only a person may start it")
-	case b.manifest.Derived && b.manifest.Shape == ir.ShapeReference:
-		b.unfit = errors.New("it is knowledge, with no step that code can do")
-	case !slices.ContainsFunc(b.manifest.Steps, mechanical):
-		b.unfit = errors.New("all of its steps need a model; svm plan may find some that do not")
-	case slices.ContainsFunc(b.caps, func(capability string) bool { return strings.HasPrefix(capability, "sh") }) && c.confines().Tier == confine.Unconfined:
-		b.unfit = fmt.Errorf("its commands cannot be confined here: %s", c.confines().Reason)
-	case len(c.record.Agents) > 0: // a first dry run must not create the store
-		b.granted, b.earlier, err = c.runner.Recall(compiled)
-		c.err = cmp.Or(c.err, err)
-	}
-	return b
-}
-
-// fewest drops the grants that another covers in whichever folder a run starts.
-func fewest(caps []string) []string {
-	anywhere := filepath.Join(os.TempDir(), "svm-any-folder")
-	for i := len(caps) - 1; i >= 0; i-- {
-		others := slices.Concat(caps[:i], caps[i+1:])
-		alike := slices.DeleteFunc(slices.Clone(others), func(other string) bool { return grant.IsRelative(other) != grant.IsRelative(caps[i]) })
-		if runner.Uncovered(caps[i:i+1], alike, anywhere) == nil {
-			caps = others
-		}
-	}
-	return caps
 }

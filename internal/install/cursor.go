@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/install/edit"
 )
 
@@ -46,7 +47,7 @@ func (c cursor) offer(_ *settings, svm launcher, _ []*Installed) ([]edit.Edit, e
 	server := map[string]any{"type": "stdio", "command": svm.path, "args": append(svm.serve(), "--dir", "${workspaceFolder}"), "env": svm.environment()}
 	edits := []edit.Edit{edit.At(filepath.Join(c.dir, "mcp.json"), edit.Own, server, "mcpServers", serverName)}
 	// Only its command line keeps permissions in a file, which has other required keys.
-	if file := filepath.Join(c.dir, "cli-config.json"); exists(file) {
+	if file := filepath.Join(c.dir, "cli-config.json"); disk.Exists(file) {
 		edits = append(edits, edit.At(file, edit.Append, "Mcp("+serverName+":*)", "permissions", "allow"))
 		for _, command := range svm.spellings() {
 			for _, arguments := range withheld() {

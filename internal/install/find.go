@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/disk"
+	"github.com/svm/svm/internal/library"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 )
@@ -25,16 +27,6 @@ type place struct {
 func (p place) folderName() string { return filepath.Base(p.Dir) }
 func (p place) main() string       { return filepath.Join(p.Dir, skill.MainFile) }
 
-// projects returns dir and its parents within a repository, less the home folder.
-func projects(dir string) []string {
-	home, _ := os.UserHomeDir() // checked when the agents were chosen
-	folders := []string{dir}
-	for root := repositoryOf(dir); root != "" && dir != root; folders = append(folders, dir) {
-		dir = filepath.Dir(dir)
-	}
-	return slices.DeleteFunc(folders, func(folder string) bool { return sameFile(folder, home) })
-}
-
 // places returns the skills that an agent finds when it is started in dir, the
 // user's first. Links that were set aside count as still there.
 func (a *agent) places(dir string, aside map[string]string) []place {
@@ -42,11 +34,11 @@ func (a *agent) places(dir string, aside map[string]string) []place {
 	look := func(folder, project string) {
 		found = append(found, search(folder, project, nil)...)
 		for _, link := range slices.Sorted(maps.Keys(aside)) {
-			if target := aside[link]; filepath.Dir(link) == folder && !isLink(link) && !exists(link) {
+			if target := aside[link]; filepath.Dir(link) == folder && !isLink(link) && !disk.Exists(link) {
 				if !filepath.IsAbs(target) {
 					target = filepath.Join(resolved(folder), target)
 				}
-				if exists(filepath.Join(target, skill.MainFile)) {
+				if disk.Exists(filepath.Join(target, skill.MainFile)) {
 					found = append(found, place{link, nameOf(target, filepath.Base(link)), project, resolved(target)})
 				}
 			}
@@ -55,7 +47,7 @@ func (a *agent) places(dir string, aside map[string]string) []place {
 	for _, folder := range a.userSkills {
 		look(folder, "")
 	}
-	for _, project := range projects(dir) {
+	for _, project := range library.Projects(dir) {
 		for _, folder := range a.projectSkills {
 			look(filepath.Join(project, folder), project)
 		}

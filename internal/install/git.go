@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/install/edit"
+	"github.com/svm/svm/internal/library"
 )
 
 // checkouts asks git about files, each question once.
@@ -34,23 +36,13 @@ func (c *checkouts) ask(dir string, args ...string) (string, bool) {
 
 // tracks reports whether a file is in a repository's index, or may be and git cannot say.
 func (c *checkouts) tracks(path string) bool {
-	root := repositoryOf(filepath.Dir(path))
+	root := library.Repository(filepath.Dir(path))
 	if root == "" {
 		return false
 	}
 	relative, _ := filepath.Rel(root, path)
 	listed, ok := c.ask(root, "ls-files", "--", relative)
-	return listed != "" || !ok && exists(path)
-}
-
-// repositoryOf returns the top of the work tree that holds dir, or "".
-func repositoryOf(dir string) string {
-	for ; !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-	return dir
+	return listed != "" || !ok && disk.Exists(path)
 }
 
 // ownFile returns the first of a project's settings files that is the user's
@@ -62,8 +54,8 @@ func (s *settings) ownFile(project string, names ...string) (string, []edit.Edit
 		if s.git.tracks(file) || throughLink(project, file) {
 			continue
 		}
-		root := repositoryOf(project)
-		ours := !exists(file) || slices.Contains(s.ledger.Made, file)
+		root := library.Repository(project)
+		ours := !disk.Exists(file) || slices.Contains(s.ledger.Made, file)
 		if root == "" || !ours {
 			return file, nil, nil
 		}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/install/edit"
 	"github.com/svm/svm/internal/library"
 	"github.com/svm/svm/internal/model"
@@ -134,7 +135,7 @@ func (p *Plan) add(a *agent, s *settings, skills []*Installed, decisions []*Deci
 	for _, skill := range skills {
 		edits, err := a.hideAll(s, skill.Places)
 		switch {
-		case skill.Project != "" && !exists(skill.Project):
+		case skill.Project != "" && !disk.Exists(skill.Project):
 			err = fmt.Errorf("%s is gone", skill.Project)
 		case err == nil:
 			plan.skills, hiding = append(plan.skills, skill), append(hiding, edits...)
@@ -269,7 +270,7 @@ func Served(s *store.Store, agentName, dir string) ([]library.Root, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, live, here := agents[0], newSettings(edit.Ledger{}), projects(resolved(dir))
+	a, live, here := agents[0], newSettings(edit.Ledger{}), library.Projects(resolved(dir))
 	// A project's skill wins over the user's of that name.
 	offered := map[string]library.Root{}
 	var names []string

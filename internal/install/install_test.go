@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/testenv"
 )
@@ -219,7 +220,7 @@ func TestEveryAgentAndBack(t *testing.T) {
 	m.serves("codex", m.work)
 	m.uninstall()
 	m.unchanged(before)
-	if m.granted() != nil || exists(recordPath(m.runner.Store)) {
+	if m.granted() != nil || disk.Exists(recordPath(m.runner.Store)) {
 		t.Errorf("left: %v", m.granted())
 	}
 }
@@ -288,7 +289,7 @@ func TestAnEditedSkillIsServedAndAsksAgain(t *testing.T) {
 	m.must(m.runner.Remember(edited, []string{"env:MINE"}, m.work))
 	m.must(os.RemoveAll(m.path(".agents")))
 	m.decided(m.install(), "codex job remove it is no longer there")
-	if !slices.Equal(m.granted(), []string{"env:MINE"}) || exists(m.path(".codex/config.toml")) {
+	if !slices.Equal(m.granted(), []string{"env:MINE"}) || disk.Exists(m.path(".codex/config.toml")) {
 		t.Errorf("granted %v, settings %q", m.granted(), m.read(".codex/config.toml"))
 	}
 }
@@ -362,7 +363,7 @@ func TestOneAgentsBrokenSettingsDoNotStopAnother(t *testing.T) {
 		t.Error("broken settings went unnoticed")
 	}
 	m.write(".pi/agent/settings.json", good)
-	if m.uninstall(); exists(m.path(".pi/agent/settings.json")) {
+	if m.uninstall(); disk.Exists(m.path(".pi/agent/settings.json")) {
 		t.Errorf("left %s", m.read(".pi/agent/settings.json"))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/install/edit"
 )
 
@@ -30,7 +31,7 @@ func (o opencode) files(project string) []string {
 // userFile returns the file that holds the user's permissions, or else the one that wins.
 func (o opencode) userFile(s *settings) string {
 	files := o.files("")
-	for _, fits := range []func(string) bool{func(file string) bool { return s.get(file, "permission") != nil }, exists} {
+	for _, fits := range []func(string) bool{func(file string) bool { return s.get(file, "permission") != nil }, disk.Exists} {
 		for _, file := range slices.Backward(files) {
 			if fits(file) {
 				return file

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/install/edit"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/ir"
@@ -90,7 +91,7 @@ func (r *record) write(s *store.Store) error {
 	if len(r.Agents)+len(r.Granted) > 0 {
 		data, _ := json.MarshalIndent(r, "", " ") // holds nothing that can fail to marshal
 		err = edit.Replace(recordPath(s), append(data, '\n'))
-	} else if exists(recordPath(s)) {
+	} else if disk.Exists(recordPath(s)) {
 		err = os.Remove(recordPath(s))
 	}
 	if err != nil {

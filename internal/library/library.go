@@ -17,6 +17,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
@@ -39,10 +40,8 @@ func AgentRoots(dir string) []Root {
 		}
 	}
 	agents := []string{".agents", ".claude", ".cursor", ".codex", ".pi", ".opencode"}
-	for _, folder := range projectFolders(dir) {
-		if folder != home {
-			add(folder, true, agents...)
-		}
+	for _, folder := range Projects(dir) {
+		add(folder, true, agents...)
 	}
 	if home != "" {
 		add(home, false, append(agents, ".pi/agent", ".config/opencode")...)
@@ -55,18 +54,28 @@ func AgentRoots(dir string) []Root {
 	return roots
 }
 
-// projectFolders returns dir, and its parents up to the root of its repository if it is in one.
-func projectFolders(dir string) []string {
-	for folders := []string{dir}; ; {
-		last := folders[len(folders)-1]
-		if _, err := os.Stat(filepath.Join(last, ".git")); err == nil {
-			return folders
-		}
-		if filepath.Dir(last) == last {
-			return folders[:1]
-		}
-		folders = append(folders, filepath.Dir(last))
+// Projects returns dir and its parents within a repository, less the home folder.
+func Projects(dir string) []string {
+	folders := []string{dir}
+	for root := Repository(dir); root != "" && dir != root; folders = append(folders, dir) {
+		dir = filepath.Dir(dir)
 	}
+	path, _ := os.UserHomeDir() // without one, no folder is it
+	home, _ := os.Stat(path)
+	return slices.DeleteFunc(folders, func(folder string) bool {
+		info, err := os.Stat(folder)
+		return err == nil && os.SameFile(info, home)
+	})
+}
+
+// Repository returns the top of the work tree that holds dir, or "".
+func Repository(dir string) string {
+	for ; !disk.Exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+	return dir
 }
 
 // Named returns the roots that a user gave, which must exist.

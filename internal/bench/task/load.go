@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
@@ -94,7 +95,7 @@ func visit(path string, entry fs.DirEntry, named bool) ([]*Task, error) {
 		return nil, nil
 	case name == "evals.json":
 		reader = parseEvals
-	case name == "instruction.md" && exists(filepath.Join(path, "..", "task.toml")):
+	case name == "instruction.md" && disk.Exists(filepath.Join(path, "..", "task.toml")):
 		reader = parseSkillsBench
 	case name == FileName, strings.HasSuffix(name, "."+FileName), named:
 		reader = parse
@@ -106,11 +107,6 @@ func visit(path string, entry fs.DirEntry, named bool) ([]*Task, error) {
 		return nil, err
 	}
 	return reader(path, data)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // read returns a text file, in UTF-8 or as its byte order mark says.
