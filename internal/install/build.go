@@ -6,11 +6,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/svm/svm/internal/confine"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/grant"
+	"github.com/svm/svm/internal/library"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
@@ -46,15 +50,14 @@ func (c *chooser) build(origin string) *built {
 		}
 	}
 	b.caps = fewest(b.caps)
-	codexPolicy := cmp.Or(compiled.Program.File("agents/openai.yaml"), &ir.File{})
 	mechanical := func(step ir.StepInfo) bool { return isEffect(step.Kind) || step.Kind == ir.OperatorKind }
 	switch {
-	case manual().Match(frontmatter().Find(text)) || manual().Match(codexPolicy.Data):
+	case isManual(compiled.Program):
 		b.unfit = errors.New("only a person may start it")
 	case b.manifest.Derived && b.manifest.Shape == ir.ShapeReference:
 		b.unfit = errors.New("it is knowledge, with no step that code can do")
 	case !slices.ContainsFunc(b.manifest.Steps, mechanical):
-		b.unfit = errors.New("all of its steps need a model; svm plan may find some that do not")
+		b.unfit = errors.New("all of its steps need a model; svm plan SKILL --model caller --save may find some that do not")
 	case slices.ContainsFunc(b.caps, func(capability string) bool { return strings.HasPrefix(capability, "sh") }) && c.confines().Tier == confine.Unconfined:
 		b.unfit = fmt.Errorf("its commands cannot be confined here: %s", c.confines().Reason)
 	case len(c.record.Agents) > 0: // a first dry run must not create the store
@@ -62,6 +65,17 @@ func (c *chooser) build(origin string) *built {
 		c.err = cmp.Or(c.err, err)
 	}
 	return b
+}
+
+var codexManual = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?im)(^[ \t]+|[{,]\s*)["']?allow_implicit_invocation["']?:\s*false\b`)
+})
+
+// isManual reports whether a skill tells any agent that only a person may start it.
+func isManual(p *ir.Program) bool {
+	policy := cmp.Or(p.File("agents/openai.yaml"), &ir.File{})
+	s, err := skill.Parse(p.Manifest.Name, []ir.File{*p.File(skill.MainFile)})
+	return err == nil && library.Manual(s) || codexManual().Match(disk.Text(policy.Data))
 }
 
 // fewest drops the grants that another covers in whichever folder a run starts.

@@ -77,12 +77,12 @@ func (c *chooser) candidates(a *agent) (all []*candidate) {
 	var outside []place
 	for _, arg := range c.args {
 		if !slices.ContainsFunc(all, func(k *candidate) bool { return k.name == arg }) {
-			outside = append(outside, search(c.paths[arg], "", nil)...)
+			outside = append(outside, search(c.paths[arg], "")...)
 		}
 	}
 	for _, old := range kept.Skills {
 		if len(old.Places) == 0 && (old.Project == "" || slices.Contains(library.Projects(c.dir), old.Project)) {
-			outside = append(outside, search(old.Path, "", nil)...)
+			outside = append(outside, search(old.Path, "")...)
 		}
 	}
 	for _, at := range outside {
@@ -200,12 +200,7 @@ func (c *chooser) compare(d *Decision, installed []*Installed) {
 	}
 }
 
-var (
-	plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN_. -]{0,63}$`) })
-	manual    = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^disable-model-invocation:[ \t]*["']?(true|yes|on)\b|^[ \t]+allow_implicit_invocation:[ \t]*false\b`)
-	})
-)
+var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pN_. -]{0,63}$`) })
 
 func (c *chooser) judge(a *agent, s *settings, k *candidate, lookup int) *Decision {
 	b := c.build(k.origin)
@@ -233,7 +228,7 @@ func (c *chooser) judge(a *agent, s *settings, k *candidate, lookup int) *Decisi
 	d.Estimate = &e
 	switch {
 	case e.moreTurns() && !h.ownModel && !(harness{a.request, lookup, h.stub, true}).estimate(&b.manifest, b.text).moreTurns():
-		d.Reason = "its slots could take more turns than its prose, unless svm has a model of its own"
+		d.Reason = "its slots could take more turns than its prose, unless svm has a model of its own in settings.yaml"
 	case e.moreTurns():
 		d.Reason = "it could take more turns than its prose"
 	case e.saving() < 0:

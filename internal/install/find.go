@@ -32,7 +32,7 @@ func (p place) main() string       { return filepath.Join(p.Dir, skill.MainFile)
 func (a *agent) places(dir string, aside map[string]string) []place {
 	var found []place
 	look := func(folder, project string) {
-		found = append(found, search(folder, project, nil)...)
+		found = append(found, search(folder, project)...)
 		for _, link := range slices.Sorted(maps.Keys(aside)) {
 			if target := aside[link]; filepath.Dir(link) == folder && !isLink(link) && !disk.Exists(link) {
 				if !filepath.IsAbs(target) {
@@ -60,26 +60,30 @@ func (a *agent) places(dir string, aside map[string]string) []place {
 
 // search lists the skills under dir. Unlike a library, it lists a skill under
 // each path that reaches it, since an agent may have to be told of every one.
-func search(dir, project string, above []string) (found []place) {
+func search(top, project string) (found []place) {
 	const deepest = 6
-	entries, _ := os.ReadDir(dir)
-	if len(entries) == 0 || len(above) > deepest {
-		return nil
-	}
-	origin := resolved(dir)
-	if slices.Contains(above, origin) {
-		return nil
-	}
-	if info, err := os.Stat(filepath.Join(dir, skill.MainFile)); err == nil && info.Mode().IsRegular() {
-		return []place{{dir, nameOf(dir, filepath.Base(dir)), project, origin}}
-	}
-	for _, entry := range entries {
-		if name := entry.Name(); !strings.HasPrefix(name, ".") && name != "node_modules" && !entry.Type().IsRegular() {
-			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.IsDir() {
-				found = append(found, search(filepath.Join(dir, name), project, append(slices.Clip(above), origin))...)
+	room := 20_000 // folders: links multiply the paths, and one may lead to a whole disk
+	var visit func(dir string, above []string)
+	visit = func(dir string, above []string) {
+		if room--; room < 0 || len(above) > deepest {
+			return
+		}
+		origin := resolved(dir)
+		if slices.Contains(above, origin) {
+			return
+		}
+		if info, err := os.Stat(filepath.Join(dir, skill.MainFile)); err == nil && info.Mode().IsRegular() {
+			found = append(found, place{dir, nameOf(dir, filepath.Base(dir)), project, origin})
+			return
+		}
+		entries, _ := os.ReadDir(dir) // none if it is no folder
+		for _, entry := range entries {
+			if name := entry.Name(); !strings.HasPrefix(name, ".") && name != "node_modules" && !entry.Type().IsRegular() {
+				visit(filepath.Join(dir, name), append(slices.Clip(above), origin))
 			}
 		}
 	}
+	visit(top, nil)
 	return found
 }
 

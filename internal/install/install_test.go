@@ -232,7 +232,7 @@ func TestWhatIsLeftAlone(t *testing.T) {
 	}
 	m.skill(".config/opencode/skills/d-twin", oneSlot)
 	m.skill(".config/opencode/skills/f-copy", mechanical)
-	m.skill(".agents/skills/g-manual", mechanical, "disable-model-invocation: true\n")
+	m.skill(".agents/skills/g-manual", mechanical, "'disable-model-invocation': true\n")
 	m.write(".agents/skills/h-advice/SKILL.md", "Prefer short words.\n")
 	m.write(".config/opencode/opencode.json", `{"permission": {"skill": {"c-*": "deny"}}}`)
 	m.decided(m.install(), "opencode d-twin leave the agent sees different", "opencode f-copy install", "opencode a-slot install",
@@ -396,5 +396,19 @@ func TestRecordsThatCannotBeUsed(t *testing.T) {
 		if _, err := ProposeRemoval(m.runner, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", text, err)
 		}
+	}
+}
+
+func TestLinksCannotMakeASearchEndless(t *testing.T) {
+	m := newMachine(t)
+	m.skill("0/a", mechanical)
+	for level := range 6 {
+		for i := range 30 {
+			m.link(fmt.Sprintf("%d/link%d", level, i), fmt.Sprint("../", level+1))
+		}
+	}
+	m.write("6/notes", "")
+	if found := search(m.path("0"), ""); len(found) != 1 {
+		t.Errorf("found %v", found)
 	}
 }

@@ -14,7 +14,10 @@ import (
 	"github.com/svm/svm/ir"
 )
 
-const recordVersion = 1
+const (
+	recordVersion = 1
+	maxRecord     = 256 << 20
+)
 
 // A record is what is installed, and all that is needed to take it back.
 type record struct {
@@ -47,7 +50,7 @@ func recordPath(s *store.Store) string { return filepath.Join(s.Dir(), "installe
 
 func readRecord(s *store.Store) (*record, error) {
 	r := &record{Version: recordVersion}
-	data, err := os.ReadFile(recordPath(s))
+	data, err := disk.ReadRegular(recordPath(s), maxRecord)
 	if err == nil {
 		err = json.Unmarshal(data, r)
 	}

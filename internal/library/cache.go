@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/svm/svm/internal/disk"
 )
 
-// cacheVersion must rise when a record's form, or the way that terms are weighed, changes.
-const cacheVersion = 2
+// cacheVersion must rise when a record's form, or how any of it is worked out, changes.
+const cacheVersion = 3
 
 // A cache is the path of a file of records. Losing it costs only time, so its errors are dropped.
 //
@@ -108,15 +110,6 @@ func (c cache) read() map[string]*record {
 }
 
 func (c cache) write(records map[string]*record) {
-	dir := filepath.Dir(string(c))
-	_ = os.MkdirAll(dir, 0o700)
-	file, err := os.CreateTemp(dir, "new-*")
-	if err != nil {
-		return
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(encode(records))
-	if file.Close() == nil && err == nil {
-		_ = os.Rename(file.Name(), string(c))
-	}
+	_ = os.MkdirAll(filepath.Dir(string(c)), 0o700)
+	_ = disk.Replace(string(c), encode(records), disk.Options{Mode: 0o600})
 }

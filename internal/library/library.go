@@ -201,15 +201,15 @@ func (l *Library) save(found []place, records []*record) {
 // arrange names the skills, leaving out copies: users keep one skill in the folders of several agents.
 func arrange(found []place, records []*record) *shelf {
 	s := &shelf{byName: make(map[string]*Skill, len(found))}
-	namesakes := map[string][]*Skill{}
+	seen := map[[2]string]bool{}
 	var later []*Skill
 	for i, r := range records {
 		key := strings.ToLower(r.Name)
-		if r.Problem == "" && slices.ContainsFunc(namesakes[key], func(other *Skill) bool { return other.record.Sum == r.Sum }) {
+		if r.Problem == "" && seen[[2]string{key, r.Sum}] {
 			continue
 		}
 		skill := &Skill{r.Name, r.Description, found[i].path, found[i].root.Project, r.Manual, r.Problem, r}
-		s.skills, namesakes[key] = append(s.skills, skill), append(namesakes[key], skill)
+		s.skills, seen[[2]string{key, r.Sum}] = append(s.skills, skill), true
 		if s.byName[key] == nil {
 			s.byName[key] = skill
 		} else {

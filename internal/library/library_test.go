@@ -188,3 +188,33 @@ func BenchmarkTenThousand(b *testing.B) {
 		})
 	}
 }
+
+func TestSkillsForPeople(t *testing.T) {
+	for front, want := range map[string]bool{
+		`"disable-model-invocation": true`:            true,
+		"disable-model-invocation :\n  yes":           true,
+		"  name: a\n  disable-model-invocation: true": true,
+		"{name: a, disable-model-invocation: true}":   true,
+		"disable-model-invocation: false":             false,
+		"# disable-model-invocation: true":            false,
+	} {
+		dir := t.TempDir()
+		write(t, "---\n"+front+"\n---\nWrite this:\n\ndisable-model-invocation: true\n", dir, "SKILL.md")
+		if got := Open([]Root{{Path: dir}}, t.TempDir()).Skills()[0]; got.Manual != want {
+			t.Errorf("%q gave %+v", front, got)
+		}
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, times := range []int{1, 10} {
+		dir := b.TempDir()
+		words := generate(b, dir, 100*times)
+		b.Run(fmt.Sprint(times, "x"), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				Open([]Root{{Path: dir}}, b.TempDir()).Search(words(10), 5, nil)
+			}
+		})
+	}
+}

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -32,8 +32,17 @@ type record struct {
 }
 
 var manualKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^disable-model-invocation:[ \t]*["']?(true|yes|on)\b`)
+	return regexp.MustCompile(`(?im)(^[ \t]*|[{,]\s*)["']?disable-model-invocation["']?[ \t]*:\s*["']?(true|yes|on)\b`)
 })
+
+// Manual reports whether a skill's frontmatter, which need not be valid YAML, says that only a person may start it.
+func Manual(s *skill.Skill) bool {
+	text := s.File(skill.MainFile).Data
+	if len(s.Sections) > 0 && s.Sections[0].File == skill.MainFile {
+		text = text[:s.Sections[0].Start]
+	}
+	return manualKey().Match(text)
+}
 
 func describe(p place, known stems) *record {
 	r := &record{Stamp: p.stamp, Name: filepath.Base(p.path)}
@@ -48,14 +57,10 @@ func describe(p place, known stems) *record {
 		}
 		return r
 	}
-	text := s.File(skill.MainFile).Data
-	sum := sha256.Sum256(text)
+	sum := sha256.Sum256(s.File(skill.MainFile).Data)
 	r.Sum = fmt.Sprintf("%x %d", sum[:12], p.stamp[2])
 	r.Name, r.Description = s.Name, strings.Join(strings.Fields(s.Description), " ")
-	if len(s.Sections) > 0 {
-		text = text[:s.Sections[0].Start]
-	}
-	r.Manual, r.Profile = manualKey().Match(text), profileOf(s, known)
+	r.Manual, r.Profile = Manual(s), profileOf(s, known)
 	return r
 }
 
@@ -65,10 +70,7 @@ func read(p place, name string) (*skill.Skill, error) {
 	if packed {
 		limit = maxModule
 	}
-	if p.stamp[0] > limit {
-		return nil, fmt.Errorf("the file is over the limit of %d MiB", limit>>20)
-	}
-	data, err := os.ReadFile(p.main)
+	data, err := disk.ReadRegular(p.main, limit)
 	if err != nil {
 		return nil, err
 	}
