@@ -1,8 +1,10 @@
 package task
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -37,8 +39,15 @@ func parseEvals(path string, data []byte) ([]*Task, error) {
 			Assertions, Expectations []claim
 		}
 	}
-	if err := json.Unmarshal(data, &file); err != nil {
+	err := json.Unmarshal(data, &file)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fail(fmt.Errorf("line %d is not plain JSON: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err))
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fail(fmt.Errorf("%s cannot be a JSON %s", strings.ToLower(cmp.Or(mismatch.Field, "the file")), mismatch.Value))
+	} else if err != nil {
 		return nil, fail(err)
+	} else if len(file.Evals) > maxTasks {
+		return nil, tooMany(path)
 	}
 	skill, err := filepath.Abs(filepath.Join(path, "..", ".."))
 	if err != nil {

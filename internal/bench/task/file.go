@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/svm/svm/internal/yamlfile"
 	"github.com/svm/svm/ir"
 )
 
@@ -29,16 +30,19 @@ type fields map[string]yaml.Node
 // parse reads a task file and generates its instances.
 func parse(path string, data []byte) ([]*Task, error) {
 	fail := func(line int, err error) error {
-		return ir.Errorf(ir.EUsage, "%s", strings.TrimPrefix(err.Error(), "yaml: ")).At(ir.Pos{File: path, Line: line}).
-			Hintf("docs/bench.md describes task files")
+		return yamlfile.Explain(ir.Pos{File: path, Line: line}, err).Hintf("docs/bench.md describes task files")
 	}
-	// Decoding into plain values refuses the aliases that would blow up later.
 	var top fields
-	if err := cmp.Or(yaml.Unmarshal(data, new(any)), yaml.Unmarshal(data, &top)); err != nil {
-		return nil, fail(0, err)
+	if doc, err := yamlfile.Parse(path, data); err != nil {
+		return nil, err
+	} else if doc != nil {
+		if err := doc.Decode(&top); err != nil {
+			return nil, fail(0, err)
+		}
 	}
 	if v := top["svm"]; v.Value != fmt.Sprint(version) {
-		return nil, fail(v.Line, fmt.Errorf("this svm reads task files that start with svm: %d", version))
+		return nil, ir.Errorf(ir.EUsage, "this svm reads task files that start with svm: %d", version).At(ir.Pos{File: path, Line: v.Line}).
+			Hintf("the least is {svm: 1, prompt: TEXT, checks: [{name: NAME, run: SCRIPT}]}; docs/bench.md has the rest")
 	}
 	list := top["tasks"]
 	delete(top, "svm")
@@ -55,6 +59,7 @@ func parse(path string, data []byte) ([]*Task, error) {
 	family := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), FileName), ".")
 	family = cmp.Or(strings.TrimSuffix(family, filepath.Ext(path)), filepath.Base(dir))
 	var tasks []*Task
+	g := &generator{room: maxGenerated}
 	for _, node := range list.Content {
 		own := fields{}
 		if err := node.Decode(&own); err != nil {
@@ -62,8 +67,10 @@ func parse(path string, data []byte) ([]*Task, error) {
 		} else if own == nil {
 			return nil, fail(node.Line, errors.New("this task is empty"))
 		}
-		instances, err := generate(family, inherit(top, own))
-		if err != nil {
+		instances, err := g.generate(family, inherit(top, own))
+		if g.room < 0 || len(tasks)+len(instances) > maxTasks {
+			return nil, tooMany(path)
+		} else if err != nil {
 			return nil, fail(node.Line, err)
 		}
 		for _, t := range instances {

@@ -15,9 +15,22 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// A generator fills the holes of one file's tasks.
+type generator struct {
+	values map[string]*yaml.Node // of the instance in hand
+	room   int                   // in bytes; below 0, its results are worthless
+}
+
+// spend counts a node with a text of that length, and reports whether there was room.
+func (g *generator) spend(length int) bool {
+	const perNode = 64
+	g.room -= perNode + length
+	return g.room >= 0
+}
+
 // generate returns a task's instances. Each parameter has its own seed, so
 // adding one, or raising the count, leaves the other draws as they were.
-func generate(family string, spec fields) ([]*Task, error) {
+func (g *generator) generate(family string, spec fields) ([]*Task, error) {
 	countNode, paramsNode, promptsNode := spec["count"], spec["params"], spec["prompts"]
 	delete(spec, "count")
 	delete(spec, "params")
@@ -46,24 +59,29 @@ func generate(family string, spec fields) ([]*Task, error) {
 	id := family + "/" + cmp.Or(spec["name"].Value, "task")
 	tasks := make([]*Task, count)
 	for i := range tasks {
-		values := map[string]*yaml.Node{}
+		g.values = map[string]*yaml.Node{}
 		for name, param := range params {
 			value, err := draw(resolve(&param), id+" "+name, i)
 			if err != nil {
 				return nil, fmt.Errorf("parameter %s: %w", name, err)
 			}
-			bind(values, name, value)
+			g.spend(len(resolve(&param).Content))
+			g.bind(name, value)
+		}
+		filled := g.fill(template)
+		if g.room < 0 {
+			return nil, nil
 		}
 		tasks[i] = &Task{ID: id, Series: id, Wording: spec["prompt"].Value}
 		if countNode.Kind != 0 || prompts != nil {
 			tasks[i].ID = fmt.Sprintf("%s-%d", id, i+1)
 		}
-		if err := fill(template, values).Decode(tasks[i]); err != nil {
+		if err := filled.Decode(tasks[i]); err != nil {
 			return nil, err
 		}
 		if prompts != nil {
 			tasks[i].Wording = resolve(prompts[i%len(prompts)]).Value
-			if err := fill(prompts[i%len(prompts)], values).Decode(&tasks[i].Prompt); err != nil {
+			if err := g.fill(prompts[i%len(prompts)]).Decode(&tasks[i].Prompt); err != nil {
 				return nil, err
 			}
 		}
@@ -112,14 +130,16 @@ func draw(param *yaml.Node, seed string, instance int) (*yaml.Node, error) {
 }
 
 // bind names a value and each of its parts.
-func bind(values map[string]*yaml.Node, name string, value *yaml.Node) {
-	value = resolve(value)
-	values[name] = value
+func (g *generator) bind(name string, value *yaml.Node) {
+	if value = resolve(value); !g.spend(len(name)) {
+		return
+	}
+	g.values[name] = value
 	for i, part := range value.Content {
 		if value.Kind == yaml.SequenceNode {
-			bind(values, fmt.Sprint(name, ".", i), part)
+			g.bind(fmt.Sprint(name, ".", i), part)
 		} else if i%2 == 1 {
-			bind(values, name+"."+value.Content[i-1].Value, part)
+			g.bind(name+"."+value.Content[i-1].Value, part)
 		}
 	}
 }
@@ -127,25 +147,33 @@ func bind(values map[string]*yaml.Node, name string, value *yaml.Node) {
 var hole = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{[\w.-]+\}\}`) })
 
 // fill copies a node with its holes filled. A hole that stands alone keeps its value's type.
-func fill(node *yaml.Node, values map[string]*yaml.Node) *yaml.Node {
+func (g *generator) fill(node *yaml.Node) *yaml.Node {
 	filled := *resolve(node)
-	if value := values[strings.Trim(filled.Value, "{}")]; value != nil && hole().FindString(filled.Value) == filled.Value {
+	if !g.spend(len(filled.Value)) {
+		return text("")
+	}
+	if value := g.values[strings.Trim(filled.Value, "{}")]; value != nil && hole().FindString(filled.Value) == filled.Value {
+		plain := generator{room: g.room} // a value's own holes stay open
+		value = plain.fill(value)
+		g.room = plain.room
 		return value
 	}
 	filled.Value = hole().ReplaceAllStringFunc(filled.Value, func(match string) string {
-		value := values[strings.Trim(match, "{}")]
-		if value == nil {
+		value := g.values[strings.Trim(match, "{}")]
+		if value == nil || !g.spend(len(value.Value)) {
 			return match
 		}
 		var words []string
 		for _, item := range value.Content {
-			words = append(words, resolve(item).Value)
+			if word := resolve(item).Value; g.spend(len(word)) {
+				words = append(words, word)
+			}
 		}
 		return value.Value + strings.Join(words, " ")
 	})
 	filled.Content = slices.Clone(filled.Content)
 	for i, child := range filled.Content {
-		filled.Content[i] = fill(child, values)
+		filled.Content[i] = g.fill(child)
 	}
 	return &filled
 }

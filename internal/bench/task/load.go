@@ -1,23 +1,26 @@
 package task
 
 import (
-	"io"
+	"errors"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf8"
 
 	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
-const maxFile = 8 << 20
+// Limits on one file of tasks.
+const (
+	maxFile  = 1 << 20
+	maxTasks = 10_000
+	// maxGenerated bounds its tasks together, with their holes filled, or a SkillsBench task's tests.
+	maxGenerated = 64 << 20
+)
 
 // Load returns the tasks in the given files and under the given folders. If
 // there are patterns, it keeps the tasks whose ID or family one of them matches.
@@ -111,13 +114,16 @@ func visit(path string, entry fs.DirEntry, named bool) ([]*Task, error) {
 
 // read returns a text file, in UTF-8 or as its byte order mark says.
 func read(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFile) {
-		return nil, ir.Errorf(ir.ELimit, "%s is not a file of at most %d MiB", path, maxFile>>20).Hintf("make large fixtures in setup")
+	data, err := disk.ReadRegular(path, maxFile)
+	if e, ok := errors.AsType[*ir.Error](err); ok {
+		return nil, e.Hintf("make large fixtures in setup")
+	} else if data = disk.Text(data); !utf8.Valid(data) {
+		return nil, ir.Errorf(ir.EUsage, "the file is not UTF-8 text").At(ir.Pos{File: path}).Hintf("save it as UTF-8")
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	return data, err
+}
+
+func tooMany(path string) error {
+	return ir.Errorf(ir.ELimit, "a file may give at most %d tasks, of %d MiB together", maxTasks, maxGenerated>>20).
+		At(ir.Pos{File: path}).Hintf("lower a count, or make large fixtures in setup")
 }

@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/ir"
 )
 
 // These stand for a trial's work and keep folders in a task's prompt and kept files.
@@ -78,11 +80,15 @@ func (t *Task) fromContainer(dir string) error {
 	}
 	t.Prompt, t.Dir, t.Copies, t.Kept = move(t.Prompt), image.workdir[1:], image.copies, map[string]string{}
 	t.Checks = []Check{{Name: "its tests pass", Run: `pytest -q -p no:cacheprovider "$KEEP/tests"`}}
+	room := int64(maxGenerated)
 	err = fs.WalkDir(os.DirFS(dir), "tests", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
-		data, err := os.ReadFile(filepath.Join(dir, name))
+		data, err := disk.Read(filepath.Join(dir, name), room)
+		if room -= int64(len(data)); err != nil && ir.AsError(err, "").Code == ir.ELimit {
+			return fmt.Errorf("its tests are over the limit of %d MiB", maxGenerated>>20)
+		}
 		if t.Kept[name] = string(data); path.Ext(name) == ".py" {
 			t.Kept[name] = move(string(data))
 		}

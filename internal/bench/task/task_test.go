@@ -1,6 +1,7 @@
 package task
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -66,12 +67,14 @@ var badFiles = map[string]string{
 	"svm: 2":                                                    "start with svm: 1",
 	"svm: 1\ntasks: []":                                         "at least one task",
 	"svm: 1\nprompt: x":                                         "no checks",
-	"svm: 1\nprompt: [":                                         "line 2",
+	"svm: 1\nprompt: [":                                         "tasks.yaml:2",
+	"svm: 1\n---\nprompt: x":                                    "more than one",
+	"svm: 1\nneeds: git":                                        "tasks.yaml:2: the value `git` must be a list",
 	"svm: 1\ncount: 100000":                                     "count must be",
 	"svm: 1\nparams: {n: {min: 1}}":                             "parameter n",
 	"svm: 1\nparams: &p {n: [*p]}":                              "contains itself",
-	"svm: 1\nchecks:\n  - {mach: x}":                            `line 3: unknown key "mach"`,
-	"svm: 1\nchecks: [{matches: (}]":                            "line 2: error parsing regexp",
+	"svm: 1\nchecks:\n  - {mach: x}":                            `tasks.yaml:3: unknown key "mach"`,
+	"svm: 1\nchecks: [{matches: (}]":                            "tasks.yaml:2: error parsing regexp",
 	"svm: 1\nprompt: x\nchecks: [{name: a}]":                    "none of run",
 	"svm: 1\nprompt: x\nchecks: [{name: a, ran: git}]":          "only the programs in needs",
 	"svm: 1\nprompt: x\nchecks: [{name: a, run: b}]\ndir: ../x": "outside its work folder",
@@ -113,6 +116,67 @@ func load(t *testing.T, files map[string]string, patterns ...string) ([]*Task, e
 		}
 	}
 	return Load([]string{dir}, patterns)
+}
+
+const passable = "svm: 1\nprompt: x\nchecks: [{name: a, run: b}]\n"
+
+func TestLimits(t *testing.T) {
+	long, holes := strings.Repeat("x", 100_000), strings.Repeat("{{a}}", 10_000)
+	for _, c := range [][3]string{
+		{FileName, passable + strings.Repeat("#", maxFile), "over the limit of 1.0 MiB"},
+		{FileName, passable + "count: 1000\ntasks: [" + strings.Repeat("{},", 11) + "]", "at most 10000 tasks"},
+		{FileName, passable + "params: {a: " + long + "}\nsetup: '" + holes + "'", "64 MiB"},
+		{FileName, passable + "params: {a: [[" + long + "]]}\ninputs: {a: [" + strings.Repeat("'{{a}}',", 1000) + "]}", "64 MiB"},
+		{"evals.json", `{"evals": [` + strings.Repeat("{},", maxTasks) + "{}]}", "at most 10000 tasks"},
+		{"evals.json", "{\n\"evals\": [,]}", "line 2"},
+		{"evals.json", `{"evals": [{"prompt": "caf` + "\xe9" + `"}]}`, "not UTF-8"},
+	} {
+		if _, err := load(t, map[string]string{c[0]: c[1]}); err == nil || !strings.Contains(err.Error(), c[2]) {
+			t.Errorf("%.100q: got %v, want %s", c[1], err, c[2])
+		}
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, times := range []int{1, 10} {
+		for shape, text := range map[string]string{
+			"tasks": "tasks: [" + strings.Repeat("{setup: a},", 500*times) + "]",
+			"count": fmt.Sprintf("count: %d\nparams: {a: [b, c]}\nsetup: '{{a}}'", 100*times),
+			"text":  "setup: " + strings.Repeat("word ", 10_000*times),
+		} {
+			b.Run(fmt.Sprintf("%s/%dx", shape, times), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					if _, err := parse(FileName, []byte(passable+text)); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}
+
+// FuzzDockerfile checks that no line puts a fixture outside the work folder, or takes one from outside the task.
+func FuzzDockerfile(f *testing.F) {
+	context := f.TempDir()
+	if err := os.WriteFile(filepath.Join(context, "a"), nil, 0o644); err != nil {
+		f.Fatal(err)
+	}
+	context, _ = filepath.EvalSymlinks(context)
+	f.Add("WORKDIR ../x\nCOPY --chown=a a ../../b/\nRUN mkdir -p /c && pip install d\nADD [\"?\", \".\"]")
+	f.Fuzz(func(t *testing.T, text string) {
+		m := image{context: context, workdir: "/", copies: map[string]string{}}
+		for line := range strings.Lines(text) {
+			if m.apply(strings.TrimSpace(line)) != nil {
+				return
+			}
+		}
+		for to, from := range m.copies {
+			if strings.HasPrefix(to+"/", "../") || strings.HasPrefix(to, "/") || !strings.HasPrefix(from, context) {
+				t.Errorf("%s is copied to %s", from, to)
+			}
+		}
+	})
 }
 
 func TestSavedOnWindows(t *testing.T) {
