@@ -7,25 +7,28 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/svm/svm/internal/bench/meter"
 	"github.com/svm/svm/internal/chat"
+	"github.com/svm/svm/internal/disk"
+	"github.com/svm/svm/internal/yamlfile"
 	"github.com/svm/svm/ir"
 )
 
 const (
 	version = 1
+	maxFile = 4 << 20
 	label   = "model-written"
 )
 
@@ -47,14 +50,25 @@ type Tape struct {
 type Turn struct {
 	Shape  string `yaml:"shape"`  // of the type asked for, and of the place in the conversation
 	Prompt string `yaml:"prompt"` // of the opening; it tells apart requests of one shape
-	Text   string `yaml:"text,omitempty"`
+	Text   text   `yaml:"text,omitempty"`
 	Calls  []Call `yaml:"calls,omitempty"`
 }
 
 // Call is a use of a tool.
 type Call struct {
 	Tool string `yaml:"tool"`
-	Args string `yaml:"args"`
+	Args text   `yaml:"args"`
+}
+
+// text is what a model wrote.
+type text string
+
+// MarshalYAML quotes what starts with a space or a break, for which the library may write a block that it cannot read.
+func (t text) MarshalYAML() (any, error) {
+	if first, _ := utf8.DecodeRuneInString(string(t)); unicode.IsSpace(first) && utf8.ValidString(string(t)) {
+		return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: string(t)}, nil
+	}
+	return string(t), nil
 }
 
 func path(dir, arm string) string { return filepath.Join(dir, arm+".yaml") }
@@ -62,15 +76,8 @@ func path(dir, arm string) string { return filepath.Join(dir, arm+".yaml") }
 // Load reads an arm's recording in dir. If there is none, it has no tasks.
 func Load(dir, arm string) (*File, error) {
 	f := &File{Version: version, Answers: label}
-	data, err := os.ReadFile(path(dir, arm))
-	if err == nil {
-		err = yaml.Unmarshal(data, f)
-	}
-	if err == nil && f.Version != version {
-		err = fmt.Errorf("it has format %d, and this svm reads format %d", f.Version, version)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, ir.Errorf(ir.EUsage, "the recording cannot be read: %v", err).At(ir.Pos{File: path(dir, arm)}).Hintf("restore it, or record it again")
+	if err := yamlfile.Load(path(dir, arm), maxFile, version, f, "restore the recording, or record it again"); err != nil {
+		return nil, err
 	}
 	if f.Tasks == nil {
 		f.Tasks = map[string]*Tape{}
@@ -91,11 +98,12 @@ func save(dir, arm, model, task string, tape *Tape) error {
 	if err := encoder.Encode(f); err != nil {
 		return err
 	}
-	draft := path(dir, arm) + ".new"
-	if err := os.WriteFile(draft, out.Bytes(), 0o644); err != nil {
+	if _, err := yamlfile.Parse(path(dir, arm), out.Bytes()); err != nil {
 		return err
+	} else if out.Len() > maxFile {
+		return ir.Errorf(ir.ELimit, "%s would be over the limit of %d MiB", path(dir, arm), maxFile>>20).Hintf("record the other tasks in another folder")
 	}
-	return os.Rename(draft, path(dir, arm))
+	return disk.Replace(path(dir, arm), out.Bytes(), disk.Options{Mode: 0o644})
 }
 
 // unpacked matches where svm puts a skill's files, which moves with every change to the compiler.
@@ -148,10 +156,10 @@ func (c *Recorder) Send(ctx context.Context, r *chat.Request) (*chat.Reply, erro
 	if err != nil {
 		return nil, err
 	}
-	turn := Turn{Text: unpacked().ReplaceAllString(reply.Text, skillDir)}
+	turn := Turn{Text: text(unpacked().ReplaceAllString(reply.Text, skillDir))}
 	turn.Shape, turn.Prompt = marks(r)
 	for _, call := range reply.Calls {
-		turn.Calls = append(turn.Calls, Call{call.Name, unpacked().ReplaceAllString(call.Args, skillDir)})
+		turn.Calls = append(turn.Calls, Call{call.Name, text(unpacked().ReplaceAllString(call.Args, skillDir))})
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -218,13 +226,13 @@ func (p *Player) Send(_ context.Context, r *chat.Request) (*chat.Reply, error) {
 	if dir := unpacked().FindString(fmt.Sprint(r.System, r.Messages, r.Tools)); dir != "" {
 		p.skillDir = dir
 	}
-	reply := &chat.Reply{Message: chat.Message{Assistant: true, Text: strings.ReplaceAll(turn.Text, skillDir, p.skillDir)}}
+	reply := &chat.Reply{Message: chat.Message{Assistant: true, Text: strings.ReplaceAll(string(turn.Text), skillDir, p.skillDir)}}
 	for n, call := range turn.Calls {
 		if !slices.ContainsFunc(r.Tools, func(t chat.Tool) bool { return t.Name == call.Tool }) {
 			return nil, Misfit(fmt.Sprintf("request %d does not offer the tool %s", p.asked, call.Tool))
 		}
 		id := fmt.Sprintf("call_%d_%d", p.asked, n)
-		reply.Calls = append(reply.Calls, chat.Call{ID: id, Name: call.Tool, Args: strings.ReplaceAll(call.Args, skillDir, p.skillDir)})
+		reply.Calls = append(reply.Calls, chat.Call{ID: id, Name: call.Tool, Args: strings.ReplaceAll(string(call.Args), skillDir, p.skillDir)})
 	}
 	return reply, nil
 }

@@ -2,7 +2,9 @@ package recording
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -94,5 +96,56 @@ func TestMisfits(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestLimit(t *testing.T) {
+	dir := t.TempDir()
+	if err := save(dir, "arm", "m", "a", &Tape{Turns: []Turn{{Text: text(strings.Repeat("x", maxFile))}}}); err == nil || !strings.Contains(err.Error(), "4 MiB") {
+		t.Errorf("saving gave %v", err)
+	}
+	if err := os.WriteFile(path(dir, "arm"), make([]byte, maxFile+1), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Load(dir, "arm"); err == nil || !strings.Contains(err.Error(), "over the limit") {
+		t.Errorf("loading gave %v", err)
+	}
+}
+
+// FuzzSave checks that whatever a model says is replayed as it was said.
+func FuzzSave(f *testing.F) {
+	for _, said := range []string{"a\nb\n", "\n\nHello", "\tcode\nmore", "  a\nb", "\n", "a \n\u2028\r\n", "\xff"} {
+		f.Add(said)
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, said string) {
+		_ = os.Remove(path(dir, "arm"))
+		if err := save(dir, "arm", "m", "a", &Tape{Turns: []Turn{{Text: text(said), Calls: []Call{{"sh", text(said)}}}}}); err != nil {
+			t.Fatal(err)
+		}
+		file, err := Load(dir, "arm")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if turn := file.Tasks["a"].Turns[0]; turn.Text != text(said) || turn.Calls[0].Args != text(said) {
+			t.Errorf("%q came back as %q", said, turn)
+		}
+	})
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, times := range []int{1, 10} {
+		dir, turn := b.TempDir(), Turn{Text: "Some words.", Calls: []Call{{"sh", `{"script":"ls"}`}}}
+		if err := save(dir, "arm", "m", "a", &Tape{Turns: slices.Repeat([]Turn{turn}, 500*times)}); err != nil {
+			b.Fatal(err)
+		}
+		b.Run(fmt.Sprint(times, "x"), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := Load(dir, "arm"); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
