@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"github.com/svm/svm/internal/bench/recording"
 	"github.com/svm/svm/internal/bench/task"
 	"github.com/svm/svm/internal/chat"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
@@ -131,7 +131,7 @@ func Run(ctx context.Context, c Config) ([]*Result, error) {
 				}
 			}
 			if s := jobs[chain[0]].series; s != nil && !c.Keep {
-				_ = os.RemoveAll(s.dir) // at worst a temporary folder stays
+				_ = disk.RemoveAll(s.dir) // at worst a temporary folder stays
 			}
 		})
 	}
@@ -223,7 +223,7 @@ func (c *Config) measure(ctx context.Context, j job, r *Result) error {
 }
 
 func (c *Config) replay(ctx context.Context, j job, r *Result) error {
-	file, err := recording.Load(j.model.Recording, j.arm.Name)
+	file, err := j.model.tapes(j.arm.Name)
 	if err != nil {
 		return err
 	}

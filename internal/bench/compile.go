@@ -11,6 +11,7 @@ import (
 
 	"github.com/svm/svm/internal/bench/meter"
 	"github.com/svm/svm/internal/bench/task"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
 )
@@ -19,6 +20,7 @@ const (
 	planSuffix  = ".plan.yaml"
 	costSuffix  = ".cost.json"
 	costVersion = 1
+	maxCost     = 64 << 10
 )
 
 // Compilation is what a model spent on writing a skill's plan.
@@ -82,7 +84,7 @@ func (c *Config) writePlan(ctx context.Context, m *Model, skill string) error {
 // compilation returns the cost kept beside a plan, or nil if it is not known.
 func compilation(plan string) (*Compilation, error) {
 	path, c := strings.TrimSuffix(plan, planSuffix)+costSuffix, new(Compilation)
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadRegular(path, maxCost)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/install"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
@@ -59,7 +60,7 @@ func firstOnPath(environ []string, dir string) []string {
 // install puts the written plan, if any, beside the skill, and the skill into the trial's pi.
 func (t *trial) install(ctx context.Context) error {
 	if plan := t.config.writtenPlan(t.task); plan != "" {
-		data, err := os.ReadFile(plan)
+		data, err := disk.ReadRegular(plan, maxPlan)
 		if err = errors.Join(err, writeFile(filepath.Join(t.skillDir(), lower.PlanFile), data, false)); err != nil {
 			return err
 		}

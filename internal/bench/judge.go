@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ func AllPassed(verdicts []Verdict) bool {
 
 // judge fills in a result from what a trial left behind.
 func (w *workspace) judge(ctx context.Context, end ending, r *Result) (err error) {
-	if err := os.WriteFile(w.path("keep", "answer"), []byte(end.answer), 0o644); err != nil {
+	if err := writeUnder(w.path("keep"), "answer", strings.NewReader(end.answer), false); err != nil {
 		return err
 	}
 	// Steps come first, since a check may change what they look at.
@@ -56,7 +55,10 @@ func (w *workspace) judge(ctx context.Context, end ending, r *Result) (err error
 }
 
 func (w *workspace) verdicts(ctx context.Context, checks []task.Check, answer string) (verdicts []Verdict, err error) {
-	commands := w.commands()
+	commands, err := w.commands()
+	if err != nil {
+		return nil, err
+	}
 	next := map[string]int{} // by check, the place after the command that met it
 	for _, c := range checks {
 		v := Verdict{Name: c.Name}

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"sync"
 
 	"github.com/svm/svm/internal/bench/recording"
 	"github.com/svm/svm/internal/chat"
@@ -17,6 +18,20 @@ type Model struct {
 	// Open returns the live model for one trial.
 	Open    func() chat.Client
 	Profile *model.Profile
+
+	loaded sync.Map // a *recording.File by arm, unless answers are being added
+}
+
+// tapes returns an arm's recording.
+func (m *Model) tapes(arm string) (*recording.File, error) {
+	if file, ok := m.loaded.Load(arm); ok {
+		return file.(*recording.File), nil
+	}
+	file, err := recording.Load(m.Recording, arm)
+	if err == nil && m.Open == nil {
+		m.loaded.Store(arm, file)
+	}
+	return file, err
 }
 
 // Live returns a model from the user's settings. If record names a folder, its answers are kept there.
@@ -32,7 +47,9 @@ func Live(settings *model.Settings, name, record string) (*Model, error) {
 	if m.Profile != nil && m.Profile.Style.Decoding == "grammar" {
 		client = byGrammar{client}
 	}
-	if other, err := Recorded(record); record != "" && err == nil && other.Name != name {
+	if record == "" {
+		return m, nil
+	} else if other, err := Recorded(record); err == nil && other.Name != name {
 		return nil, ir.Errorf(ir.EUsage, "%s holds the answers of %s", record, other.Name).Hintf("record each model in its own folder")
 	}
 	return m, nil

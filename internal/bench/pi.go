@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -61,7 +62,7 @@ func (t *trial) talkToPi(ctx context.Context, options string, environ, grants []
 		"baseUrl": t.meter.HarnessURL, "api": "openai-completions", "apiKey": "none",
 		"models": []object{{"id": meteredModel, "contextWindow": 200_000}},
 	}}})
-	if err := writeFile(filepath.Join(t.home(), ".pi", "agent", "models.json"), models, false); err != nil {
+	if err := writeUnder(t.home(), ".pi/agent/models.json", bytes.NewReader(models), false); err != nil {
 		return ending{}, err
 	}
 	host, err := t.host(t.cwd(), t.skillDir(), environ, append(grants, "sh", "fs:"+folder+":ro", "net:"+t.meter.Address))

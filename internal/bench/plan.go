@@ -21,6 +21,9 @@ import (
 	"github.com/svm/svm/vm"
 )
 
+// maxPlan is above the limit of svm itself, which words the refusal.
+const maxPlan = 16 << 20
+
 // writtenPlan returns the file of a task's written plan, or "" if it has none.
 func (c *Config) writtenPlan(t *task.Task) string {
 	places := []string{filepath.Join(t.Skill, lower.PlanFile)}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/skill"
 )
 
@@ -33,7 +34,7 @@ func (l *ledger) path(j job) string {
 		}
 		l.skills[j.task.Skill] = h.Sum(nil)
 	}
-	plan, _ := os.ReadFile(l.config.writtenPlan(j.task)) // there may be none
+	plan, _ := disk.ReadRegular(l.config.writtenPlan(j.task), maxPlan) // the trial reports one that cannot be read
 	key, _ := json.Marshal([]any{ledgerVersion, j.model.Name, j.model.Recording, j.arm.Name, j.repeat, j.task, l.skills[j.task.Skill], plan})
 	return filepath.Join(l.config.Ledger, fmt.Sprintf("%.16x.json", sha256.Sum256(key)))
 }

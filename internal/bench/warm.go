@@ -14,6 +14,7 @@ import (
 
 	"github.com/svm/svm/internal/block"
 	"github.com/svm/svm/internal/chat"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
@@ -52,7 +53,7 @@ func (s *series) workspace(ctx context.Context, j job) (w *workspace, err error)
 			return nil, err
 		}
 	}
-	if err := os.RemoveAll(s.path("trial")); err != nil {
+	if err := disk.RemoveAll(s.path("trial")); err != nil {
 		return nil, err
 	}
 	if w, err = workspaceAt(ctx, j.task, s.path("trial")); err != nil || s.runs == 0 {
@@ -67,7 +68,7 @@ func (s *series) advance(j job) error {
 		return nil
 	}
 	s.runs, s.wordings = s.runs+1, append(s.wordings, j.task.Wording)
-	return errors.Join(os.RemoveAll(s.path("store")), copyStore(s.path("store"), s.path("trial/svm")))
+	return errors.Join(disk.RemoveAll(s.path("store")), copyStore(s.path("store"), s.path("trial/svm")))
 }
 
 // copyStore keeps modes, which os.CopyFS does not: a key must stay private.

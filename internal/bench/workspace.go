@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"github.com/svm/svm/internal/bench/task"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/effects"
 	"github.com/svm/svm/internal/fixture"
 	"github.com/svm/svm/internal/grant"
@@ -26,6 +26,8 @@ import (
 
 // scriptLimit bounds a task's setup and each of its checks.
 const scriptLimit = 10 * time.Minute
+
+const maxLog = 64 << 20 // bytes of watched commands
 
 // A workspace is the folders of one trial. Every arm gets the same ones, with
 // the same grants and variables.
@@ -77,7 +79,7 @@ func workspaceAt(ctx context.Context, t *task.Task, root string) (w *workspace, 
 	return w, nil
 }
 
-func (w *workspace) remove() { _ = os.RemoveAll(w.root) } // at worst a temporary folder stays
+func (w *workspace) remove() { _ = disk.RemoveAll(w.root) } // at worst a temporary folder stays
 
 func (w *workspace) furnish(ctx context.Context) error {
 	t := w.task
@@ -95,19 +97,20 @@ func (w *workspace) furnish(ctx context.Context) error {
 			errs = append(errs, writeFile(filepath.Join(w.skillDir(), f.Path), f.Data, f.Executable))
 		}
 	}
-	for name, source := range t.Copies {
-		errs = append(errs, copyAll(w.path("work", name), source))
+	for _, name := range slices.Sorted(maps.Keys(t.Copies)) {
+		errs = append(errs, copyAll(w.work(), name, t.Copies[name]))
 	}
 	for name, text := range t.Files {
-		path := w.path("work", name)
+		dir := w.work()
 		if rest, ok := strings.CutPrefix(name, "~/"); ok {
-			path = filepath.Join(w.home(), rest)
+			dir, name = w.home(), rest
 		}
-		errs = append(errs, writeFile(path, []byte(text), strings.HasPrefix(text, "#!")))
+		errs = append(errs, writeUnder(dir, name, strings.NewReader(text), strings.HasPrefix(text, "#!")))
 	}
 	for name, text := range t.Kept {
 		errs = append(errs, writeFile(w.path("keep", name), []byte(w.place(text)), false))
 	}
+	errs = append(errs, writeFile(w.log(), nil, false))
 	for _, program := range t.Needs {
 		errs = append(errs, w.watch(program))
 	}
@@ -125,7 +128,7 @@ func (w *workspace) furnish(ctx context.Context) error {
 			return ir.Errorf(ir.EUsage, "the setup of %s failed: %s", t.ID, output).Hintf("correct the task")
 		}
 	}
-	if info, err := os.Stat(w.cwd()); err != nil || !info.IsDir() {
+	if info, err := os.Stat(w.cwd()); err != nil || !info.IsDir() || !grant.Within(grant.Real(w.cwd()), w.work()) {
 		return ir.Errorf(ir.EUsage, "%s starts in %s, which its fixtures do not make", t.ID, t.Dir).Hintf("correct the task")
 	}
 	return nil
@@ -139,31 +142,6 @@ func (w *workspace) place(text string) string {
 // withheld reports whether one of a skill's files would give away checks or the written plan.
 func withheld(path string) bool {
 	return path == lower.PlanFile || strings.HasSuffix(path, costSuffix) || strings.HasSuffix(path, task.FileName) || strings.HasPrefix(path, "evals/")
-}
-
-func writeFile(path string, data []byte, executable bool) error {
-	mode := fs.FileMode(0o644)
-	if executable {
-		mode = 0o755
-	}
-	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, mode))
-}
-
-func copyAll(to, from string) error {
-	info, err := os.Lstat(from)
-	switch {
-	case err != nil:
-		return err
-	case info.IsDir():
-		return os.CopyFS(to, os.DirFS(from))
-	case !info.Mode().IsRegular():
-		return fmt.Errorf("%s is neither a plain file nor a folder", from)
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return writeFile(to, data, info.Mode()&0o100 != 0)
 }
 
 // watch puts a wrapper before a program that logs each start. Only the sandbox
@@ -181,9 +159,9 @@ func (w *workspace) watch(program string) error {
 }
 
 // commands returns the watched commands that have been started, in order.
-func (w *workspace) commands() []string {
-	data, _ := os.ReadFile(w.log()) // there is none until one starts
-	return strings.FieldsFunc(string(data), func(r rune) bool { return r == 0 })
+func (w *workspace) commands() ([]string, error) {
+	data, err := disk.ReadRegular(w.log(), maxLog)
+	return strings.FieldsFunc(string(data), func(r rune) bool { return r == 0 }), err
 }
 
 // variables are set and granted everywhere.
@@ -213,18 +191,24 @@ func (w *workspace) environ(path string, more map[string]string) (environ, grant
 // forArm returns the environment and the grants that an arm runs with.
 func (w *workspace) forArm() (environ, grants []string) {
 	environ, grants = w.environ(w.path("watch", "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"), nil)
-	grants = append(grants, "fs:"+w.path("watch"))
+	// svm starts the wrappers too, outside the sandbox, so an arm must not change them.
+	grants = append(grants, "fs:"+w.path("watch")+":ro", "fs:"+w.log())
 	own := w.task.Grants
 	if own == nil {
 		own = []string{"fs:.", "sh"}
 	}
-	for _, grant := range own {
-		if path, ok := strings.CutPrefix(grant, "fs:"); ok && strings.HasPrefix(path, "~") {
-			grant = "fs:" + w.home() + path[1:]
-		} else if ok && !filepath.IsAbs(path) {
-			grant = "fs:" + w.work() + "/" + path
+	for _, given := range own {
+		path, isPath := strings.CutPrefix(given, "fs:")
+		top := w.work()
+		if strings.HasPrefix(path, "~") {
+			top, path = w.home(), "."+path[1:]
 		}
-		grants = append(grants, grant)
+		switch local := strings.TrimSuffix(path, ":ro"); {
+		case !isPath || filepath.IsAbs(path):
+			grants = append(grants, given)
+		case !filepath.IsLocal(local) || grant.Within(grant.Real(filepath.Join(top, local)), top): // or else a link leads it out
+			grants = append(grants, "fs:"+filepath.Join(top, local)+path[len(local):])
+		}
 	}
 	if slices.ContainsFunc(slices.Collect(maps.Keys(w.task.Files)), func(name string) bool { return strings.HasPrefix(name, "~/") }) {
 		grants = append(grants, "fs:"+w.home())
