@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -75,4 +76,18 @@ func TestEachLineIsShownOnce(t *testing.T) {
 	if err := f.answer(f.path("mine")); err != nil || (<-replies).Text != "Done." {
 		t.Errorf("the answer did not arrive: %v", err)
 	}
+}
+
+// FuzzParseAnswers checks that what is accepted answers a waiting request, with its own tools and JSON arguments.
+func FuzzParseAnswers(f *testing.F) {
+	f.Add("@answer 1.1\ntext\n@call sh {\"script\": \"ls\"}\n@call sh script\nls\n")
+	waiting := map[string]*chat.Request{"1.1": {Tools: []chat.Tool{{Name: "sh"}}}}
+	f.Fuzz(func(t *testing.T, text string) {
+		answers, _ := parseAnswers(text, waiting)
+		for id, m := range answers {
+			if waiting[id] == nil || slices.ContainsFunc(m.Calls, func(c chat.Call) bool { return c.Name != "sh" || !json.Valid([]byte(c.Args)) }) {
+				t.Errorf("%s got %+v", id, m)
+			}
+		}
+	})
 }
