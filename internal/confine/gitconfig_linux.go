@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/svm/svm/internal/vocab"
 )
 
 // harmlessSettings matches the git settings that a child may change, as
@@ -32,8 +34,8 @@ var harmlessSettings = sync.OnceValue(func() *regexp.Regexp {
 })
 
 var (
-	gitSection = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[([A-Za-z0-9-]+)( "[^"\\]*")?\]$`) })
-	gitSetting = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([A-Za-z][A-Za-z0-9-]*)[ \t]*=[ \t]*(.*)$`) })
+	gitSection = vocab.Pattern(`^\[([A-Za-z0-9-]+)( "[^"\\]*")?\]$`)
+	gitSetting = vocab.Pattern(`^([A-Za-z][A-Za-z0-9-]*)[ \t]*=[ \t]*(.*)$`)
 )
 
 // harmlessEdit reports whether two versions of a git config file differ only in

@@ -6,15 +6,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/svm/svm/ir"
 	"golang.org/x/sys/unix"
+
+	"github.com/svm/svm/internal/disk"
+	"github.com/svm/svm/ir"
 )
 
 // layers are a sandbox's mounted [Overlay]. They live in a mount namespace that
@@ -32,7 +33,7 @@ func (s *system) overlay(o *Overlay) (string, error) {
 	if err := checkMounts(o); err != nil {
 		return "", err
 	}
-	if err := removeWork(o.Work); err != nil {
+	if err := disk.RemoveAll(o.Work); err != nil { // the kernel leaves folders there with no permissions
 		return "", err
 	}
 	work := make([]string, len(o.Folders))
@@ -115,21 +116,10 @@ func withinAny(p string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return within(p, dir) })
 }
 
-// removeWork removes a work folder, in which the kernel leaves folders with no permissions.
-func removeWork(work string) error {
-	_ = filepath.WalkDir(work, func(p string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(p, 0o700) // if this was needed, removing fails
-		}
-		return nil
-	})
-	return os.RemoveAll(work)
-}
-
 func (l *layers) close() {
 	if l != nil {
 		unix.Close(l.root)
-		_ = removeWork(l.Work) // the next sandbox tries again
+		_ = disk.RemoveAll(l.Work) // the next sandbox tries again
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/svm/svm/internal/confine"
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/toolchain"
 )
 
 // plainCommand returns the script's arguments if it is one program in a fresh
@@ -23,7 +24,7 @@ func (s *script) plainCommand(guard *shell.Guard) []string {
 // nothing has run, and bash is left to find a way or to say what is wrong.
 func (s *script) startDirectly(ctx context.Context, box *sandbox, spec confine.Spec) *confine.Process {
 	// The sandbox looks for a program among the real files, and only in absolute folders.
-	search := filepath.SplitList(lookup(spec.Env, "PATH"))
+	search := filepath.SplitList(toolchain.Getenv(spec.Env, "PATH"))
 	if s.plain == nil || !box.Tier().Isolated() || s.dry != nil || len(search) == 0 ||
 		slices.ContainsFunc(search, func(dir string) bool { return !filepath.IsAbs(dir) }) {
 		return nil

@@ -205,8 +205,7 @@ func (h *Host) folderFor(need grant.Grant) string {
 }
 
 func (h *Host) fileError(verb, path string, err error) error {
-	var known *ir.Error
-	if errors.As(err, &known) || errors.Is(err, context.Canceled) {
+	if _, known := errors.AsType[*ir.Error](err); known || errors.Is(err, context.Canceled) {
 		return err
 	}
 	var detail *fs.PathError

@@ -9,6 +9,7 @@ import (
 
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/policy"
+	"github.com/svm/svm/internal/toolchain"
 )
 
 // withheld returns the needs for those of some variables that the user has set,
@@ -19,7 +20,7 @@ func (s *script) withheld(names []string) (needs grant.Set) {
 		if s.environ[name] == "" || s.held.Covers(need) || slices.Contains(needs, need) || s.turn.State.Variables[name].Values != nil {
 			continue
 		}
-		if s.rules.Decide(need).Verdict != policy.Deny && lookup(s.variables(), name) == "" {
+		if s.rules.Decide(need).Verdict != policy.Deny && toolchain.Getenv(s.variables(), name) == "" {
 			needs = append(needs, need)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/svm/svm/internal/confine"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/effects/pathrule"
 	"github.com/svm/svm/internal/effects/secrets"
 	"github.com/svm/svm/internal/grant"
@@ -192,7 +193,7 @@ func (h *Host) Close() error {
 	}
 	err := errors.Join(h.sandboxes.close(), h.dry.close(), h.checkpoints.close())
 	if h.ownsState {
-		err = errors.Join(err, os.RemoveAll(h.config.StateDir))
+		err = errors.Join(err, disk.RemoveAll(h.config.StateDir))
 	}
 	return err
 }

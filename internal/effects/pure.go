@@ -14,6 +14,7 @@ import (
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/policy"
 	"github.com/svm/svm/internal/purity"
+	"github.com/svm/svm/internal/toolchain"
 	"github.com/svm/svm/vm"
 )
 
@@ -152,7 +153,7 @@ func (p *pureScript) key(ctx context.Context, box *sandbox) (string, *purity.Dig
 func (p *pureScript) programVersions() (versions []string, err error) {
 	paths := append([]string{p.spec.Args[0]}, p.environment().Expose()...)
 	for _, program := range p.programs {
-		for _, dir := range filepath.SplitList(lookup(p.spec.Env, "PATH")) {
+		for _, dir := range filepath.SplitList(toolchain.Getenv(p.spec.Env, "PATH")) {
 			path := filepath.Join(dir, program)
 			if _, err := os.Stat(path); !p.declared && (!filepath.IsAbs(dir) || err == nil && grant.Within(grant.Real(path), p.config.Cwd)) {
 				return nil, errors.New("the project may have its own " + program)

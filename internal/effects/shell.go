@@ -23,6 +23,7 @@ import (
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/proxy"
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/toolchain"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -84,7 +85,7 @@ func (s *scope) shell(ctx context.Context, args *vm.ShellArgs) (any, error) {
 	watchDir := filepath.Join(s.tmp(), ".svm-watch-"+rand.Text())
 	if sc.plain = sc.plainCommand(guard); sc.plain != nil {
 		sc.watch = new(shell.Watch)
-	} else if sc.watch, err = guard.Arm(watchDir, spec.Args[0], lookup(spec.Env, "PATH")); err != nil {
+	} else if sc.watch, err = guard.Arm(watchDir, spec.Args[0], toolchain.Getenv(spec.Env, "PATH")); err != nil {
 		return nil, ir.Errorf(ir.EStore, "cannot write to the run's temporary folder: %v", err)
 	}
 	if sc.watch.Prelude != "" && !args.Background {
@@ -150,7 +151,7 @@ func (s *script) spec(ctx context.Context) (spec confine.Spec, err error) {
 
 // findBash finds the shell, though never in the project, where a script could put one.
 func (h *Host) findBash() (string, error) {
-	for _, dir := range append(filepath.SplitList(lookup(h.config.Environ, "PATH")), "/bin", "/usr/bin") {
+	for _, dir := range append(filepath.SplitList(toolchain.Getenv(h.config.Environ, "PATH")), "/bin", "/usr/bin") {
 		if !filepath.IsAbs(dir) || h.config.Cwd != "/" && grant.Within(dir, h.config.Cwd) {
 			continue
 		}
@@ -175,15 +176,6 @@ func (s *script) variables() []string {
 		}
 	}
 	return s.environment().Apply(env)
-}
-
-func lookup(env []string, name string) string {
-	for _, pair := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }
 
 // run runs the script and gathers what it leaves.

@@ -2,11 +2,10 @@ package needs
 
 import (
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/svm/svm/internal/needs/library"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
@@ -15,13 +14,11 @@ const nodeStandard = "assert async_hooks buffer child_process cluster console co
 	"stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib bun"
 
 func isJavaScript(name string, data []byte) bool {
-	return among(path.Ext(name), ".js .mjs .cjs .ts .mts") || path.Ext(name) == "" && shebang(data) == "node"
+	return vocab.Among(path.Ext(name), ".js .mjs .cjs .ts .mts") || path.Ext(name) == "" && shebang(data) == "node"
 }
 
 // importing matches the code that comes directly before a module's name.
-var importing = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[^\w$.])(?:from|import|(?:require|import)\s*\()\s*$`)
-})
+var importing = vocab.Pattern(`(?:^|[^\w$.])(?:from|import|(?:require|import)\s*\()\s*$`)
 
 // scanJavaScript finds imports. One is sure if it stands outside all braces, in
 // a statement that starts its line and has no condition.
@@ -59,7 +56,7 @@ func scanJavaScript(text string) *source {
 				importing().MatchString(tail) && !strings.HasPrefix(before, "import type ") {
 				module := text[i+1 : end-1]
 				src.maybe = append(src.maybe, module)
-				if first, _, _ := strings.Cut(before, " "); depth == 0 && (among(first, "import export const let var }") || strings.HasPrefix(first, "require(")) &&
+				if first, _, _ := strings.Cut(before, " "); depth == 0 && (vocab.Among(first, "import export const let var }") || strings.HasPrefix(first, "require(")) &&
 					!strings.ContainsAny(before, "?&|>") {
 					src.sure = append(src.sure, module)
 				}
@@ -77,7 +74,7 @@ func packageOf(module string) string {
 	if strings.HasPrefix(name, "@") && len(parts) > 1 {
 		name += "/" + parts[1]
 	}
-	if r, ok := library.Parse(library.Node, name); !ok || r.Versions != "" || among(name, nodeStandard) {
+	if r, ok := library.Parse(library.Node, name); !ok || r.Versions != "" || vocab.Among(name, nodeStandard) {
 		return ""
 	}
 	return name

@@ -11,6 +11,7 @@ import (
 	"github.com/svm/svm/internal/needs/library"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/skill"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
@@ -97,7 +98,7 @@ func parseAll(kind library.Kind, texts []string, from string) []Library {
 func isAside(name string) bool {
 	return strings.HasPrefix(path.Base(name), "test_") || strings.Contains(name, ".test.") ||
 		slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool {
-			return among(dir, "assets template templates example examples test tests fixtures references evals node_modules")
+			return vocab.Among(dir, "assets template templates example examples test tests fixtures references evals node_modules")
 		})
 }
 
@@ -193,7 +194,7 @@ func mentioned(s *skill.Skill) []Library {
 func (b *bundle) shown(s *skill.Skill) []Library {
 	var list []Library
 	for _, block := range s.Blocks {
-		if block.Pos.File != skill.MainFile || !among(block.Lang, "python py") {
+		if block.Pos.File != skill.MainFile || !vocab.Among(block.Lang, "python py") {
 			continue
 		}
 		for _, module := range scanPython(block.Content).sure {
@@ -243,22 +244,22 @@ func (b *bundle) foundation(s *skill.Skill) []string {
 
 // installed returns the libraries that a command installs by name.
 func installed(argv []shell.Word) []library.Requirement {
-	verb := slices.IndexFunc(argv[:min(4, len(argv))], func(w shell.Word) bool { return among(w.Text, "install i add") })
+	verb := slices.IndexFunc(argv[:min(4, len(argv))], func(w shell.Word) bool { return vocab.Among(w.Text, "install i add") })
 	if verb < 1 {
 		return nil
 	}
 	kind := library.Python
-	if among(argv[verb-1].Text, "npm pnpm yarn bun") {
+	if vocab.Among(argv[verb-1].Text, "npm pnpm yarn bun") {
 		kind = library.Node
-	} else if !among(argv[verb-1].Text, "pip pip3 uv poetry") {
+	} else if !vocab.Among(argv[verb-1].Text, "pip pip3 uv poetry") {
 		return nil
 	}
 	var list []library.Requirement
 	for i := verb + 1; i < len(argv); i++ {
 		text := argv[i].Text
-		if among(text, "-r -e -c -i -f -t --requirement --editable --index-url --extra-index-url --find-links --target --python --prefix --group") {
+		if vocab.Among(text, "-r -e -c -i -f -t --requirement --editable --index-url --extra-index-url --find-links --target --python --prefix --group") {
 			i++
-		} else if r, ok := library.Parse(kind, text); ok && !among(r.Name, "package package-name packages pkg name pip npm") {
+		} else if r, ok := library.Parse(kind, text); ok && !vocab.Among(r.Name, "package package-name packages pkg name pip npm") {
 			list = append(list, r)
 		}
 	}

@@ -2,14 +2,13 @@ package needs
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/svm/svm/internal/needs/library"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
@@ -52,9 +51,7 @@ func (b *bundle) source(name string) *source {
 	return b.sources[name]
 }
 
-var requiredVariable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\w+\s*=\s*os\.environ\[["'](\w+)["']\]$`)
-})
+var requiredVariable = vocab.Pattern(`^\w+\s*=\s*os\.environ\[["'](\w+)["']\]$`)
 
 func scanPython(text string) *source {
 	src := &source{searchesElsewhere: strings.Contains(text, "sys.path")}
@@ -217,7 +214,7 @@ func (b *bundle) localFiles(module, dir string) []string {
 // is standard or bundled. known is false for a guess from the module's name.
 func (b *bundle) distribution(module string) (name string, known bool) {
 	top, _, _ := strings.Cut(module, ".")
-	if top == "" || top[0] == '_' || among(top, pythonStandard) || b.modules[top] {
+	if top == "" || top[0] == '_' || vocab.Among(top, pythonStandard) || b.modules[top] {
 		return "", false
 	}
 	providers, known := library.Providers(module)

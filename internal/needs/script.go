@@ -7,15 +7,12 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
 // maxDepth bounds bundled scripts that run each other.
 const maxDepth = 4
-
-func among(word, list string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+list+" ", " "+word+" ")
-}
 
 // A bundle is a skill's files, each read at most once.
 type bundle struct {
@@ -109,7 +106,7 @@ const basics = "[ awk basename bash cat chmod cp cut date dirname echo env find 
 	"rm sed sh sleep sort tail tee test touch tr true uname uniq wc xargs"
 
 func (f *found) command(word shell.Word) {
-	if word.Literal && word.Text != "" && !strings.ContainsAny(word.Text, "/<>=!^ ") && !among(word.Text, basics) {
+	if word.Literal && word.Text != "" && !strings.ContainsAny(word.Text, "/<>=!^ ") && !vocab.Among(word.Text, basics) {
 		merge(&f.Needs, ir.Needs{Commands: []string{word.Text}})
 	}
 }
@@ -121,9 +118,9 @@ func isPython(program string) bool { return strings.TrimRight(program, "01234567
 func scriptRunBy(argv []shell.Word) (word shell.Word, interpreted bool) {
 	args := argv[1:]
 	switch name := argv[0].Program(); {
-	case among(name, "uv npx") && len(args) > 1 && among(args[0].Text, "run tsx"):
+	case vocab.Among(name, "uv npx") && len(args) > 1 && vocab.Among(args[0].Text, "run tsx"):
 		args = args[1:]
-	case !isPython(name) && !among(name, "node bun tsx bash sh zsh ruby perl"):
+	case !isPython(name) && !vocab.Among(name, "node bun tsx bash sh zsh ruby perl"):
 		return argv[0], false
 	}
 	if len(args) > 1 && args[0].Text == "-m" && isPython(argv[0].Program()) {
@@ -133,7 +130,7 @@ func scriptRunBy(argv []shell.Word) (word shell.Word, interpreted bool) {
 		if !strings.HasPrefix(arg.Text, "-") {
 			return arg, true
 		}
-		if !among(arg.Text, "-u -B -x -q --quiet --script --no-warnings") {
+		if !vocab.Among(arg.Text, "-u -B -x -q --quiet --script --no-warnings") {
 			break // it may take a value, or stand for the script
 		}
 	}
@@ -168,7 +165,7 @@ func (b *bundle) file(name, interpreter string, depth int) ir.Needs {
 		return needs
 	case interpreter == "node":
 		return b.nodeNeeds(name)
-	case among(path.Base(interpreter), "bash sh") && depth < maxDepth:
+	case vocab.Among(path.Base(interpreter), "bash sh") && depth < maxDepth:
 		needs, ok := b.shells[name]
 		if !ok {
 			b.shells[name] = needs // a script may run itself
@@ -203,8 +200,8 @@ func installs(info *shell.Info) bool {
 		if word, _ := scriptRunBy(argv); strings.Contains(word.Program(), "install") || strings.HasPrefix(word.Program(), "setup") {
 			return true
 		}
-		return (among(name, installers) || isPython(name)) && slices.ContainsFunc(argv[1:min(4, len(argv))], func(w shell.Word) bool {
-			return among(w.Text, "install i ci add sync venv activate use")
+		return (vocab.Among(name, installers) || isPython(name)) && slices.ContainsFunc(argv[1:min(4, len(argv))], func(w shell.Word) bool {
+			return vocab.Among(w.Text, "install i ci add sync venv activate use")
 		})
 	})
 }
@@ -212,8 +209,8 @@ func installs(info *shell.Info) bool {
 // provisions reports whether a script may make programs, libraries or variables appear.
 func provisions(info *shell.Info) bool {
 	return installs(info) ||
-		slices.ContainsFunc(info.Assigned, func(name string) bool { return among(name, "PATH PYTHONPATH NODE_PATH") }) ||
+		slices.ContainsFunc(info.Assigned, func(name string) bool { return vocab.Among(name, "PATH PYTHONPATH NODE_PATH") }) ||
 		slices.ContainsFunc(info.Commands, func(argv []shell.Word) bool {
-			return among(argv[0].Text, "source . eval alias") || len(argv) == 1 && among(argv[0].Text, "sh bash")
+			return vocab.Among(argv[0].Text, "source . eval alias") || len(argv) == 1 && vocab.Among(argv[0].Text, "sh bash")
 		})
 }

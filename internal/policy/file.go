@@ -7,17 +7,16 @@ import (
 	"io"
 	"math"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/svm/svm/internal/grant"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
@@ -235,11 +234,9 @@ func (r *reader) identity(n *yaml.Node, text string) string {
 
 var (
 	// runOn matches a second entry inside the first, as YAML joins lines that lack their dashes or are indented too far.
-	runOn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s;](fs|sh|net|env|secret|mcp):|\s-\s+sh$`) })
+	runOn = vocab.Pattern(`[\s;](fs|sh|net|env|secret|mcp):|\s-\s+sh$`)
 	// shellPath matches a path that is written for a shell to expand.
-	shellPath = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^fs\s*:\s*([$%"'“”‘’` + "`" + `]|~[^/\\:])|^fs\s*:.*(/\$[{A-Z]|\\ )`)
-	})
+	shellPath = vocab.Pattern(`(?i)^fs\s*:\s*([$%"'“”‘’` + "`" + `]|~[^/\\:])|^fs\s*:.*(/\$[{A-Z]|\\ )`)
 )
 
 // entry returns the text of an item of allow, deny or ask. It refuses the slips

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/svm/svm/internal/confine"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/needs/envcheck"
 	"github.com/svm/svm/internal/needs/library"
 	"github.com/svm/svm/internal/toolchain"
@@ -81,7 +81,7 @@ func build(ctx context.Context, p *Proposal) (*Env, error) {
 		err = commit(p.home, r)
 	}
 	if err != nil {
-		return nil, errors.Join(err, removeAll(dir))
+		return nil, errors.Join(err, disk.RemoveAll(dir))
 	}
 	return load(p.home)
 }
@@ -91,37 +91,15 @@ func sweep(home string, keep *Env) error {
 	entries, err := os.ReadDir(home)
 	for _, entry := range entries {
 		if dir := filepath.Join(home, entry.Name()); entry.IsDir() && (keep == nil || dir != keep.Dir) {
-			err = errors.Join(err, removeAll(dir))
+			err = errors.Join(err, disk.RemoveAll(dir))
 		}
 	}
 	return err
 }
 
-// removeAll also removes folders that an installer has left without write permission.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // RemoveAll reports what remains
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}
-
 func commit(home string, r record) error {
 	data, _ := json.Marshal(r) // holds only strings
-	file, err := os.Create(filepath.Join(home, recordName+".new"))
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), filepath.Join(home, recordName))
+	return disk.Replace(filepath.Join(home, recordName), data, disk.Options{Mode: 0o600, Durable: true})
 }
 
 // An installer runs programs that can write only a new build and a scratch folder.
@@ -149,7 +127,7 @@ func install(ctx context.Context, p *Proposal, r record, dir string) (err error)
 		if err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, removeAll(scratch)) }()
+		defer func() { err = errors.Join(err, disk.RemoveAll(scratch)) }()
 		in.home = filepath.Join(scratch, "home")
 		in.tools = toolchain.Find(toolchain.Host{Dir: dir, Env: p.options.Environ, Home: in.home})
 		if in.sandbox, err = confine.New(confine.Options{Home: in.home, Tmp: filepath.Join(scratch, "tmp"), Network: in.network}); err != nil {

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/needs"
+	"github.com/svm/svm/internal/toolchain"
 	"github.com/svm/svm/ir"
 )
 
@@ -126,7 +127,7 @@ func (e *Env) Apply(env []string) []string {
 	}
 	env = slices.Clone(env)
 	prepend := func(name, value, separator string) {
-		if old := getenv(env, name); old != "" {
+		if old := toolchain.Getenv(env, name); old != "" {
 			value += separator + old
 		}
 		env = append(env, name+"="+value)
@@ -141,13 +142,4 @@ func (e *Env) Apply(env []string) []string {
 		prepend("PATH", filepath.Join(e.Dir, venvName, "bin"), string(filepath.ListSeparator))
 	}
 	return env
-}
-
-func getenv(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

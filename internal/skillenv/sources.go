@@ -13,6 +13,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/svm/svm/internal/toolchain"
 	"github.com/svm/svm/ir"
 )
 
@@ -60,7 +61,7 @@ func findSources(environ []string, python, node bool, hosts []string) (*sources,
 
 func (s *sources) getenv(names ...string) string {
 	for _, name := range names {
-		if value := getenv(s.environ, name); value != "" {
+		if value := toolchain.Getenv(s.environ, name); value != "" {
 			return value
 		}
 	}

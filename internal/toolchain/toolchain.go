@@ -220,3 +220,13 @@ func setting(key string, files ...string) string {
 	}
 	return ""
 }
+
+// Getenv returns a variable from a list of NAME=value, in which the last of a name wins.
+func Getenv(env []string, name string) string {
+	for _, pair := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/svm/svm/internal/plainjson"
 )
 
 // minEncoded is the shortest secret whose encodings are looked for. Those of a
@@ -120,11 +122,8 @@ func EscapeURL(value string) string { return strings.ReplaceAll(url.QueryEscape(
 
 // EscapeJSON makes a value fit inside a JSON string.
 func EscapeJSON(value string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a string always marshals
-	return b.String()[1 : b.Len()-2]
+	quoted := plainjson.Of(value)
+	return string(quoted[1 : len(quoted)-1])
 }
 
 // Empty reports whether there is no secret to keep.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/shell"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -47,18 +48,16 @@ type Function struct {
 // ownVariables are kept by bash itself, or change how it reads and runs
 // commands. Like shell options, they are not carried from script to script.
 const ownVariables = ` _ COLUMNS COMP_WORDBREAKS COPROC DIRSTACK ENV EPOCHREALTIME EPOCHSECONDS EUID EXECIGNORE FUNCNAME FUNCNEST
-	GLOBIGNORE GROUPS HISTCMD IFS LINENO LINES MAILCHECK OPTARG OPTERR OPTIND PIPESTATUS POSIXLY_CORRECT POSIX_PEDANTIC PPID
-	PROMPT_COMMAND PS0 PS1 PS2 PS4 PWD RANDOM SECONDS SHELLOPTS SHLVL SRANDOM TMOUT UID `
+GLOBIGNORE GROUPS HISTCMD IFS LINENO LINES MAILCHECK OPTARG OPTERR OPTIND PIPESTATUS POSIXLY_CORRECT POSIX_PEDANTIC PPID
+PROMPT_COMMAND PS0 PS1 PS2 PS4 PWD RANDOM SECONDS SHELLOPTS SHLVL SRANDOM TMOUT UID `
 
 // ownCommands are the built-ins that the driver and the watch rely on. A
 // function of such a name would run before the watch does.
 const ownCommands = ` . : [ break builtin command continue declare eval exec exit export false local printf read return set shift
-	shopt source test trap true type unset `
-
-func listed(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
+shopt source test trap true type unset `
 
 func carried(name string) bool {
-	return grant.IsName(name) && !strings.HasPrefix(name, shell.Reserved) && !strings.HasPrefix(name, "BASH") && !listed(name, ownVariables)
+	return grant.IsName(name) && !strings.HasPrefix(name, shell.Reserved) && !strings.HasPrefix(name, "BASH") && !vocab.Among(name, ownVariables)
 }
 
 func (v Variable) isArray() bool { return strings.ContainsAny(v.Flags, "aA") }
@@ -90,7 +89,7 @@ func keptFlags(flags string) (kept string) {
 
 // valid reports whether the text defines the named function and does nothing else.
 func (f Function) valid(name string) bool {
-	if hasNUL(f.Text) || strings.HasPrefix(name, shell.Reserved) || listed(name, ownCommands) || strings.ContainsAny(name, "/=") {
+	if hasNUL(f.Text) || strings.HasPrefix(name, shell.Reserved) || vocab.Among(name, ownCommands) || strings.ContainsAny(name, "/=") {
 		return false
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(string(f.Text)), "")

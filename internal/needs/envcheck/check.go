@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/svm/svm/internal/needs/library"
+	"github.com/svm/svm/internal/toolchain"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
@@ -113,15 +113,6 @@ func (c *checker) verdict() error {
 	return err
 }
 
-func (c *checker) getenv(name string) string {
-	for _, entry := range slices.Backward(c.Env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
 func (c *checker) absolute(path string) string {
 	for _, base := range [][2]string{{"~", c.Home}, {"$HOME", c.Home}, {"{baseDir}", c.SkillDir}, {"${CLAUDE_SKILL_DIR}", c.SkillDir}} {
 		if rest, ok := strings.CutPrefix(path, base[0]); ok && (rest == "" || rest[0] == '/') {
@@ -139,7 +130,7 @@ func (c *checker) find(name string) string {
 	files := []string{c.absolute(name)}
 	if !strings.Contains(name, "/") {
 		files = nil
-		for _, dir := range filepath.SplitList(c.getenv("PATH")) {
+		for _, dir := range filepath.SplitList(toolchain.Getenv(c.Env, "PATH")) {
 			files = append(files, filepath.Join(c.absolute(dir), name))
 		}
 	}
@@ -168,7 +159,7 @@ func (c *checker) probe(name string, args ...string) (string, error) {
 	return c.Run(c.ctx, append([]string{file}, args...))
 }
 
-var versionInOutput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)+|\b\d+\b`) })
+var versionInOutput = vocab.Pattern(`\d+(\.\d+)+|\b\d+\b`)
 
 func (c *checker) version(name string) (string, error) {
 	flag := "--version"

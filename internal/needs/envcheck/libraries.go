@@ -3,12 +3,13 @@ package envcheck
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/needs/library"
+	"github.com/svm/svm/internal/toolchain"
 )
 
 // pythonProbe prints, for each pair of a distribution and its module, the
@@ -109,7 +110,7 @@ func (c *checker) node(texts []string) {
 	if len(requirements) == 0 {
 		return
 	}
-	folders := filepath.SplitList(c.getenv("NODE_PATH"))
+	folders := filepath.SplitList(toolchain.Getenv(c.Env, "NODE_PATH"))
 	for _, dir := range []string{c.SkillDir, c.Dir} {
 		for last := ""; dir != last; last, dir = dir, filepath.Dir(dir) {
 			folders = append(folders, filepath.Join(dir, "node_modules"))
@@ -127,11 +128,12 @@ func (c *checker) node(texts []string) {
 }
 
 func packageVersion(file string) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
+	data, err := disk.ReadRegular(file, 1<<20)
+	if err != nil {
 		return ""
 	}
 	var manifest struct{ Version string }
-	if data, err := os.ReadFile(file); err != nil || json.Unmarshal(data, &manifest) != nil || manifest.Version == "" {
+	if json.Unmarshal(data, &manifest) != nil || manifest.Version == "" {
 		return "?"
 	}
 	return manifest.Version

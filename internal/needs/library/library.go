@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/svm/svm/internal/vocab"
 )
 
 // Kind says which language's library something is.
@@ -33,9 +35,7 @@ var pythonSyntax = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?) *(\[[\w., -]*\])? *\(?((?:` + clause + `(?: *, *` + clause + `)*)?)\)? *(?:; *([\w .'"<>=!~()*]+))?$`)
 })
 
-var nodeSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((?:@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*)(?:@([0-9A-Za-z*^~<>=][0-9A-Za-z*^~<>=|.+ -]*))?$`)
-})
+var nodeSyntax = vocab.Pattern(`^((?:@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*)(?:@([0-9A-Za-z*^~<>=][0-9A-Za-z*^~<>=|.+ -]*))?$`)
 
 // isArchive reports whether an installer would take a name for a local file.
 func isArchive(name string) bool {

@@ -2,18 +2,16 @@ package library
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/svm/svm/internal/vocab"
 )
 
-var clauseSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[ ,]*(===?|~=|!=|<=?|>=?|[=^~])? *v?(\d+(?:\.\d+)*)((?:\.[x*])*)(?:[ ,]+|$)`)
-})
+var clauseSyntax = vocab.Pattern(`^[ ,]*(===?|~=|!=|<=?|>=?|[=^~])? *v?(\d+(?:\.\d+)*)((?:\.[x*])*)(?:[ ,]+|$)`)
 
-var releaseSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?(\d+(?:\.\d+)*)`) })
+var releaseSyntax = vocab.Pattern(`^v?(\d+(?:\.\d+)*)`)
 
 // Satisfies reports whether a version lies in a range written for pip or for
 // npm. Only release numbers are compared, so 2.0rc1 counts as 2.0. known is
