@@ -13,6 +13,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/toolchain"
 	"github.com/svm/svm/ir"
 )
@@ -93,35 +94,10 @@ func hostPort(u *url.URL) string {
 	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port))
 }
 
-// settings reads files of key = value lines, in which the last of a key wins and
-// an indented line continues the one before.
-func settings(files ...string) map[string]string {
-	values := map[string]string{}
-	for _, file := range files {
-		data, _ := os.ReadFile(file) // most of them do not exist
-		key := ""
-		for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
-			text := strings.TrimSpace(line)
-			name, value, ok := strings.Cut(text, "=")
-			switch {
-			case text == "" || strings.ContainsAny(text[:1], "#;["):
-			case key != "" && (line[0] == ' ' || line[0] == '\t') && (!ok || strings.Contains(name, "://")):
-				values[key] = strings.TrimSpace(values[key] + " " + text)
-			case ok:
-				key = strings.TrimSpace(name)
-				values[key] = strings.Trim(value, " \t\"")
-			}
-		}
-	}
-	return values
-}
-
 // python takes uv's settings where there are any, and otherwise pip's.
 func (s *sources) python() error {
-	home := s.getenv("HOME")
-	config := cmp.Or(s.getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
-	pip := settings("/etc/pip.conf", filepath.Join(home, ".pip", "pip.conf"),
-		filepath.Join(home, "Library", "Application Support", "pip", "pip.conf"), filepath.Join(config, "pip", "pip.conf"), s.getenv("PIP_CONFIG_FILE"))
+	config := cmp.Or(s.getenv("XDG_CONFIG_HOME"), filepath.Join(s.getenv("HOME"), ".config"))
+	pip := toolchain.PipSettings(s.environ)
 	main, extra, err := uvIndexes(s.getenv("UV_CONFIG_FILE"), filepath.Join(config, "uv", "uv.toml"), "/etc/uv/uv.toml")
 	if err != nil {
 		return err
@@ -167,9 +143,11 @@ func uvIndexes(files ...string) (main, extra string, err error) {
 		ExtraIndexURL []string `toml:"extra-index-url"`
 	}
 	for _, file := range files {
-		data, err := os.ReadFile(file)
-		if err != nil {
+		data, err := disk.ReadRegular(file, toolchain.MaxSettings)
+		if !disk.Exists(file) || file == os.DevNull {
 			continue
+		} else if err != nil {
+			return "", "", disk.Explain(ir.EUsage, "read uv's settings", file, err)
 		}
 		var c struct {
 			indexes
@@ -179,7 +157,7 @@ func uvIndexes(files ...string) (main, extra string, err error) {
 				Default, Explicit bool
 			}
 		}
-		if err := toml.Unmarshal(data, &c); err != nil {
+		if err := toml.Unmarshal(disk.Text(data), &c); err != nil {
 			return "", "", ir.Errorf(ir.EUsage, "cannot read uv's settings: %v", err).At(ir.Pos{File: file}).Hintf("correct the file")
 		}
 		main = cmp.Or(c.Pip.IndexURL, c.IndexURL)
@@ -198,7 +176,7 @@ func uvIndexes(files ...string) (main, extra string, err error) {
 
 // node gathers the registries, their credentials and the certificates from npm's settings.
 func (s *sources) node() error {
-	values := settings("/etc/npmrc", cmp.Or(s.getenv("npm_config_userconfig", "NPM_CONFIG_USERCONFIG"), filepath.Join(s.getenv("HOME"), ".npmrc")))
+	values := toolchain.Settings("/etc/npmrc", cmp.Or(s.getenv("npm_config_userconfig", "NPM_CONFIG_USERCONFIG"), filepath.Join(s.getenv("HOME"), ".npmrc")))
 	for _, key := range []string{"registry", "cafile"} {
 		values[key] = cmp.Or(s.getenv("npm_config_"+key, "NPM_CONFIG_"+strings.ToUpper(key)), values[key])
 	}

@@ -28,9 +28,8 @@ func (f *finder) golang() {
 		ownSettings = "Library/Application Support"
 		settings = filepath.Join(f.home, ownSettings)
 	}
-	value := func(name string) string {
-		return cmp.Or(f.env[name], setting(name, filepath.Join(settings, "go", "env")))
-	}
+	saved := Settings(filepath.Join(settings, "go", "env"))
+	value := func(name string) string { return cmp.Or(f.env[name], saved[name]) }
 	gopath, _, _ := strings.Cut(cmp.Or(value("GOPATH"), filepath.Join(f.home, "go")), string(filepath.ListSeparator))
 	flags := value("GOFLAGS")
 	if modules := cmp.Or(value("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod")); f.read(modules) {
@@ -59,8 +58,7 @@ func (f *finder) python() {
 			f.Files[filepath.Join(site, "user.pth")] = []byte(users + "\n")
 		}
 	}
-	f.passURL("PIP_INDEX_URL", cmp.Or(f.env["PIP_INDEX_URL"], setting("index-url",
-		filepath.Join(f.folder("XDG_CONFIG_HOME", ".config"), "pip", "pip.conf"), filepath.Join(f.home, ".pip", "pip.conf"), "/etc/pip.conf")))
+	f.passURL("PIP_INDEX_URL", cmp.Or(f.env["PIP_INDEX_URL"], PipSettings(f.host.Env)["index-url"]))
 	f.set("PIP_DISABLE_PIP_VERSION_CHECK", "1")
 }
 
@@ -73,7 +71,7 @@ func (f *finder) virtualEnvironment(venv string) {
 	link := filepath.Join(venv, "bin", "python")
 	bin := filepath.Dir(f.resolved(link))
 	if bin == f.resolved(filepath.Dir(link)) { // a copy rather than a link
-		bin = f.resolved(setting("home", filepath.Join(venv, "pyvenv.cfg")))
+		bin = f.resolved(Settings(filepath.Join(venv, "pyvenv.cfg"))["home"])
 	}
 	libraries, _ := os.ReadDir(filepath.Join(bin, "..", "lib"))
 	for _, library := range libraries {
@@ -94,7 +92,7 @@ func (f *finder) node() {
 		f.set("VOLTA_HOME", volta)
 	}
 	f.passURL("npm_config_registry", cmp.Or(f.env["npm_config_registry"], f.env["NPM_CONFIG_REGISTRY"],
-		setting("registry", filepath.Join(f.home, ".npmrc"))))
+		Settings(filepath.Join(f.home, ".npmrc"))["registry"]))
 	f.set("npm_config_update_notifier", "false")
 }
 

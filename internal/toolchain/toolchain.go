@@ -6,7 +6,6 @@ package toolchain
 import (
 	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -192,33 +191,6 @@ func resolved(path string) string {
 		return real
 	}
 	return filepath.Clean(path)
-}
-
-// readSettings returns the start of a regular file, or nothing.
-func readSettings(path string) string {
-	const limit = 1 << 20
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, limit))
-	return string(text)
-}
-
-// setting returns the value of a key in the first of some files of key=value lines that has it.
-func setting(key string, files ...string) string {
-	for _, file := range files {
-		for line := range strings.Lines(readSettings(file)) {
-			if name, value, ok := strings.Cut(line, "="); ok && strings.TrimSpace(name) == key {
-				return strings.Trim(value, " \t\r\n\"")
-			}
-		}
-	}
-	return ""
 }
 
 // Getenv returns a variable from a list of NAME=value, in which the last of a name wins.
