@@ -20,7 +20,7 @@ func Infer(p *plantree.Plan, s *skill.Skill) {
 	var common ir.Needs
 	var probed []string
 	for i, entry := range p.Entries {
-		w := &walker{bundle: b, pristine: true}
+		w := &walker{bundle: b, pristine: true, provided: map[string]bool{}}
 		w.steps(entry.Steps, true, false)
 		probed = append(probed, w.probed...)
 		if i == 0 {
@@ -106,10 +106,10 @@ type walker struct {
 	always ir.Needs
 
 	// What the steps so far may have done.
-	ended       bool // returned
-	provisioned bool // installed something, or changed where it is looked for
-	pristine    bool // nothing: no file is changed, and the folder is the same
-	provided    []string
+	ended       bool            // returned
+	provisioned bool            // installed something, or changed where it is looked for
+	pristine    bool            // nothing: no file is changed, and the folder is the same
+	provided    map[string]bool // functions and variables
 	probed      []string
 }
 
@@ -141,7 +141,7 @@ func (w *walker) run(step *plantree.Step, certain, handled bool) {
 	}
 	if !handled && !w.provisioned {
 		found := w.script(script, info, 0).Needs
-		provided := func(name string) bool { return slices.Contains(w.provided, name) }
+		provided := func(name string) bool { return w.provided[name] }
 		found.Commands, found.Env = slices.DeleteFunc(found.Commands, provided), slices.DeleteFunc(found.Env, provided)
 		if !w.pristine {
 			found.Paths = nil
@@ -150,7 +150,9 @@ func (w *walker) run(step *plantree.Step, certain, handled bool) {
 			merge(&w.always, found)
 		}
 	}
-	w.provided = slices.Concat(w.provided, info.Functions, info.Assigned)
+	for _, name := range slices.Concat(info.Functions, info.Assigned) {
+		w.provided[name] = true
+	}
 	w.probed = append(w.probed, info.Probed...)
 	w.provisioned = w.provisioned || provisions(info)
 	w.pristine = w.pristine && info.ReadOnly && !info.ChangesState
@@ -163,7 +165,7 @@ func lists(n *ir.Needs) []*[]string {
 func merge(into *ir.Needs, more ir.Needs) {
 	for i, list := range lists(into) {
 		for _, item := range *lists(&more)[i] {
-			if !slices.Contains(*list, item) {
+			if len(*list) < maxNeeds && !slices.Contains(*list, item) {
 				*list = append(*list, item)
 			}
 		}

@@ -64,7 +64,7 @@ func scanJavaScript(text string) *source {
 			i = end - 1
 		}
 	}
-	return src
+	return src.settle()
 }
 
 // packageOf returns the npm package that provides a module, or "".
@@ -86,7 +86,7 @@ func (b *bundle) nodeNeeds(name string) ir.Needs {
 	seen := map[string]bool{}
 	var visit func(name string)
 	visit = func(name string) {
-		if _, ok := b.files[name]; !ok || seen[name] || !isJavaScript(name, b.files[name]) || b.source(name).searchesElsewhere {
+		if _, ok := b.files[name]; !ok || seen[name] || len(seen) == maxNeeds || !isJavaScript(name, b.files[name]) || b.source(name).searchesElsewhere {
 			return
 		}
 		seen[name] = true

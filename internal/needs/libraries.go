@@ -3,10 +3,13 @@ package needs
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/svm/svm/internal/needs/library"
 	"github.com/svm/svm/internal/shell"
@@ -27,6 +30,8 @@ type Library struct {
 	// Refused holds the text of a requirement that is an option, an address or
 	// a path. Of the Requirement, only Kind is then set.
 	Refused string
+	// Unread says why nothing could be taken from the file that From names. Only Kind is then set too.
+	Unread error
 }
 
 // Libraries returns each library that a program's needs, files or prose ask
@@ -44,16 +49,22 @@ func Libraries(p *ir.Program) []Library {
 	for _, step := range p.Manifest.Steps {
 		planned = append(planned, step.Needs)
 	}
-	var bare []Library
+	stated := map[library.Requirement]bool{}
+	for _, l := range all {
+		stated[l.Requirement] = true
+	}
+	var versioned, bare []Library
 	for _, n := range planned {
 		for _, l := range append(parseAll(library.Python, n.Python, "the plan"), parseAll(library.Node, n.Node, "the plan")...) {
-			if l.Versions != "" && !slices.ContainsFunc(all, func(have Library) bool { return have.Requirement == l.Requirement }) {
-				all = slices.Insert(all, 0, l) // a run is checked against these versions
+			if l.Versions != "" && !stated[l.Requirement] {
+				versioned, stated[l.Requirement] = append(versioned, l), true
 			} else {
 				bare = append(bare, l)
 			}
 		}
 	}
+	slices.Reverse(versioned)
+	all = append(versioned, all...) // a run is checked against these versions
 	if s, err := skill.Parse(p.Manifest.Name, p.Files); err == nil {
 		all = append(all, mentioned(s)...)
 		// An unknown name in a sample is as likely to be the reader's own module.
@@ -67,7 +78,9 @@ func distinct(all []Library) []Library {
 	index := map[[3]string]int{}
 	for _, l := range all {
 		key := [3]string{string(l.Kind), l.Name, l.Refused}
-		if l.Kind == library.Python {
+		if l.Unread != nil {
+			key[2] = l.From
+		} else if l.Kind == library.Python {
 			key[1] = library.Module(l.Name) // two builds of one module would overwrite each other
 		}
 		if i, ok := index[key]; ok {
@@ -102,38 +115,73 @@ func isAside(name string) bool {
 		})
 }
 
-// statedIn reads a requirements file, a pyproject.toml or a package.json.
-func statedIn(name string, data []byte) []Library {
-	switch base := path.Base(name); {
-	case isAside(name):
-	case base == "requirements.txt":
-		var lines []string
-		for line := range strings.Lines(strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(string(data))) {
-			line, _, _ = strings.Cut(" "+strings.ReplaceAll(line, "\t", " "), " #")
-			line, _, _ = strings.Cut(line, " --hash")
-			if line = strings.TrimSpace(line); line != "" {
-				lines = append(lines, line)
-			}
-		}
-		return parseAll(library.Python, lines, name)
-	case base == "pyproject.toml":
-		var file struct {
-			Project struct{ Dependencies []string }
-		}
-		if decodeTOML(string(data), &file) == nil {
-			return parseAll(library.Python, file.Project.Dependencies, name)
-		}
-	case base == "package.json":
-		var file struct{ Dependencies map[string]string }
-		if json.Unmarshal(data, &file) == nil {
-			var specs []string
-			for _, pkg := range slices.Sorted(maps.Keys(file.Dependencies)) {
-				specs = append(specs, strings.TrimSuffix(pkg+"@"+file.Dependencies[pkg], "@"))
-			}
-			return parseAll(library.Node, specs, name)
+var errTooLong = fmt.Errorf("it is longer than the limit of %d KiB", maxManifest>>10)
+
+// statedIn returns the libraries that a bundled file lists, if it is a list of them.
+func (b *bundle) statedIn(name string) []Library {
+	kind, read := library.Python, fromRequirements
+	switch path.Base(name) {
+	case "requirements.txt":
+	case "pyproject.toml":
+		read = fromPyproject
+	case "package.json":
+		kind, read = library.Node, fromPackage
+	default:
+		return nil
+	}
+	if isAside(name) {
+		return nil
+	}
+	texts, err := []string(nil), errTooLong
+	if len(b.files[name]) <= maxManifest {
+		texts, err = read(b.text(name))
+	}
+	if err != nil {
+		return unread(kind, name, err)
+	}
+	return parseAll(kind, texts, name)
+}
+
+func unread(kind library.Kind, name string, why error) []Library {
+	return []Library{{Requirement: library.Requirement{Kind: kind}, From: name, Unread: why}}
+}
+
+func fromRequirements(text string) (lines []string, _ error) {
+	for line := range strings.Lines(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r", "\n", "\t", " ").Replace(text)) {
+		line, _, _ = strings.Cut(" "+line, " #")
+		line, _, _ = strings.Cut(line, " --hash")
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
 		}
 	}
-	return nil
+	return lines, nil
+}
+
+func fromPyproject(text string) ([]string, error) {
+	var file struct {
+		Project struct{ Dependencies []string }
+	}
+	err := decodeTOML(text, &file)
+	return file.Project.Dependencies, err
+}
+
+func decodeTOML(text string, into any) error {
+	if len(text) > maxManifest {
+		return errTooLong
+	}
+	if strings.Count(text, "=")+strings.Count(text, "[") > maxKeys {
+		return fmt.Errorf("it has more than the limit of %d keys", maxKeys)
+	}
+	return toml.Unmarshal([]byte(text), into)
+}
+
+func fromPackage(text string) (specs []string, _ error) {
+	var file struct{ Dependencies map[string]string }
+	err := json.Unmarshal([]byte(text), &file)
+	for _, pkg := range slices.Sorted(maps.Keys(file.Dependencies)) {
+		specs = append(specs, strings.TrimSuffix(pkg+"@"+file.Dependencies[pkg], "@"))
+	}
+	return specs, err
 }
 
 // librariesOf returns what a bundled script states of itself, and what it imports.
@@ -160,6 +208,9 @@ func (b *bundle) librariesOf(name string) (stated, imported []Library) {
 		if l.Name != "" {
 			imported = append(imported, l)
 		}
+	}
+	if src.unread != nil {
+		return unread(kind, name, src.unread), imported
 	}
 	return parseAll(library.Python, src.stated, name), imported
 }

@@ -167,7 +167,7 @@ func FuzzSources(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var files []ir.File
-		for _, name := range []string{"a.py", "a.js", "a", "requirements.txt"} {
+		for _, name := range []string{"a.py", "a.js", "a", "requirements.txt", "pyproject.toml", "package.json"} {
 			files = append(files, ir.File{Path: name, Data: []byte(text)})
 		}
 		for _, l := range Libraries(&ir.Program{Files: files}) {
@@ -182,5 +182,32 @@ func BenchmarkInfer(b *testing.B) {
 	s := load(b, bundled)
 	for b.Loop() {
 		Infer(planOf(run("git log | jq ."), run("python3 scripts/a.py"), run("node scripts/m.mjs")), s)
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, shape := range []struct{ name, file, head, line string }{
+		{"imports", "a.py", "", "import m%d\n"},
+		{"one line", "a.py", "", "import m%d; "},
+		{"variables", "a.py", "", "v = os.environ['V%d']\n"},
+		{"requires", "a.js", "", "const a = require('m%d')\n"},
+		{"commands", "a.sh", "set -e\n", "c%d ${V%[1]d:?}\n"},
+		{"requirements", "requirements.txt", "", "m%d==1\n"},
+		{"keys", "pyproject.toml", "", "k%d=1\n"},
+	} {
+		for _, scale := range []int{1, 10} {
+			text := []byte(shape.head)
+			for i := range 200 * scale {
+				text = fmt.Appendf(text, shape.line, i)
+			}
+			s := load(b, map[string]string{shape.file: string(text)})
+			b.Run(fmt.Sprintf("%s/%dx", shape.name, scale), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					Infer(planOf(run("python3 a.py; node a.js; bash a.sh")), s)
+					Libraries(&ir.Program{Files: s.Files})
+				}
+			})
+		}
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/svm/svm/internal/needs/library"
 	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
@@ -38,11 +36,27 @@ type source struct {
 	variables         []string
 	stated            []string // PEP 723's dependencies
 	runtime           string   // PEP 723's requires-python
+	unread            error    // why a PEP 723 block was of no use
+}
+
+// settle leaves each of the source's modules in its lists once, up to the limits.
+func (s *source) settle() *source {
+	for _, list := range []*[]string{&s.sure, &s.maybe} {
+		seen := map[string]bool{}
+		*list = slices.DeleteFunc(*list, func(module string) bool {
+			if seen[module] || len(module) > maxName || len(seen) == maxNeeds {
+				return true
+			}
+			seen[module] = true
+			return false
+		})
+	}
+	return s
 }
 
 func (b *bundle) source(name string) *source {
 	if b.sources[name] == nil {
-		if text := string(b.files[name]); isJavaScript(name, b.files[name]) {
+		if text := b.text(name); isJavaScript(name, b.files[name]) {
 			b.sources[name] = scanJavaScript(text)
 		} else {
 			b.sources[name] = scanPython(text)
@@ -55,7 +69,7 @@ var requiredVariable = vocab.Pattern(`^\w+\s*=\s*os\.environ\[["'](\w+)["']\]$`)
 
 func scanPython(text string) *source {
 	src := &source{searchesElsewhere: strings.Contains(text, "sys.path")}
-	src.stated, src.runtime = inlineMetadata(text)
+	src.stated, src.runtime, src.unread = inlineMetadata(text)
 	var tried []string // imported by the try statement that is being read
 	inTry, inHandler := false, false
 	for _, line := range logicalLines(text) {
@@ -71,7 +85,7 @@ func scanPython(text string) *source {
 		switch {
 		case top:
 			src.sure = append(src.sure, modules...)
-			if m := requiredVariable().FindStringSubmatch(code); m != nil && !strings.Contains(text, "dotenv") && strings.Count(text, m[1]+`"`)+strings.Count(text, m[1]+"'") == 1 {
+			if m := requiredVariable().FindStringSubmatch(code); m != nil && len(src.variables) < maxVariables {
 				src.variables = append(src.variables, m[1])
 			}
 		case inTry:
@@ -83,7 +97,11 @@ func scanPython(text string) *source {
 		}
 		src.maybe = append(src.maybe, modules...)
 	}
-	return src
+	// A variable that is named again may be given a value first.
+	src.variables = slices.DeleteFunc(src.variables, func(name string) bool {
+		return strings.Contains(text, "dotenv") || strings.Count(text, name+`"`)+strings.Count(text, name+"'") != 1
+	})
+	return src.settle()
 }
 
 // logicalLines returns the lines of code, with continuations joined, and
@@ -145,46 +163,44 @@ func stringEnd(text string, i int, quote string, multiline bool) int {
 }
 
 // importsOf returns the dotted names that a line imports. "from a import b" gives a.b.
-func importsOf(code string) []string {
-	if !strings.HasPrefix(code, "import ") && !strings.HasPrefix(code, "from ") {
-		return nil
-	}
-	code, rest, _ := strings.Cut(code, ";")
-	from, names, _ := strings.Cut(" "+code, " import")
-	if from = strings.TrimSpace(strings.TrimPrefix(from, " from")); from != "" && !strings.HasSuffix(from, ".") {
-		from += "."
-	}
-	var modules []string
-	for name := range strings.SplitSeq(strings.Trim(names, " ()"), ",") {
-		if fields := strings.Fields(name); len(fields) > 0 {
-			modules = append(modules, from+fields[0])
+func importsOf(line string) (modules []string) {
+	for code := range strings.SplitSeq(line, ";") {
+		if code = strings.TrimSpace(code); !strings.HasPrefix(code, "import ") && !strings.HasPrefix(code, "from ") {
+			break
+		}
+		from, names, _ := strings.Cut(" "+code, " import")
+		if from = strings.TrimSpace(strings.TrimPrefix(from, " from")); from != "" && !strings.HasSuffix(from, ".") {
+			from += "."
+		}
+		for name := range strings.SplitSeq(strings.Trim(names, " ()"), ",") {
+			if fields := strings.Fields(name); len(fields) > 0 && len(from) <= maxName && len(modules) < maxNeeds {
+				modules = append(modules, from+fields[0])
+			}
 		}
 	}
-	return append(modules, importsOf(strings.TrimSpace(rest))...)
+	return modules
 }
 
 // inlineMetadata reads a PEP 723 block.
-func inlineMetadata(text string) (dependencies []string, runtime string) {
+func inlineMetadata(text string) (dependencies []string, runtime string, err error) {
 	_, rest, ok := strings.Cut(text, "# /// script")
 	if !ok {
-		return nil, ""
+		return nil, "", nil
 	}
 	block, _, _ := strings.Cut(rest, "\n# ///")
 	var metadata struct {
 		Dependencies   []string
 		RequiresPython string `toml:"requires-python"`
 	}
-	if decodeTOML(strings.ReplaceAll(block+"\n", "\n#", "\n"), &metadata) != nil {
-		return nil, ""
+	if err := decodeTOML(strings.ReplaceAll(block+"\n", "\n#", "\n"), &metadata); err != nil {
+		return nil, "", err
 	}
 	runtime = strings.ReplaceAll(metadata.RequiresPython, " ", "")
 	if _, known := library.Satisfies("3", runtime); !known || strings.IndexAny(runtime, "<>=!~") != 0 {
 		runtime = ""
 	}
-	return metadata.Dependencies, runtime
+	return metadata.Dependencies, runtime, nil
 }
-
-func decodeTOML(text string, into any) error { return toml.Unmarshal([]byte(text), into) }
 
 // localFiles returns the bundled files that importing a module from dir runs.
 func (b *bundle) localFiles(module, dir string) []string {
@@ -221,10 +237,14 @@ func (b *bundle) distribution(module string) (name string, known bool) {
 	if len(providers) == 0 {
 		return "", false
 	}
-	for _, l := range b.stated {
-		if p := providers[0]; l.Kind == library.Python && (slices.Contains(providers, l.Name) || l.Name == "python-"+p || l.Name == "py"+p) {
-			return l.Name, true
+	first := len(b.stated)
+	for _, name := range append(providers, "python-"+providers[0], "py"+providers[0]) {
+		if i, ok := b.python[name]; ok {
+			first = min(first, i)
 		}
+	}
+	if first < len(b.stated) {
+		return b.stated[first].Name, true
 	}
 	return providers[0], known
 }
@@ -236,7 +256,7 @@ func (b *bundle) pythonNeeds(root *source, dir string) ir.Needs {
 	elsewhere := false
 	var visit func(src *source, dir string)
 	visit = func(src *source, dir string) {
-		if seen[src] {
+		if seen[src] || len(seen) == maxNeeds {
 			return
 		}
 		seen[src], elsewhere = true, elsewhere || src.searchesElsewhere
@@ -252,7 +272,7 @@ func (b *bundle) pythonNeeds(root *source, dir string) ir.Needs {
 	}
 	visit(root, dir)
 	// What a script states of itself takes the place of what its imports suggest.
-	for _, text := range root.stated {
+	for _, text := range root.stated[:min(len(root.stated), maxNeeds)] {
 		if r, ok := library.Parse(library.Python, text); ok {
 			needs.Python = slices.DeleteFunc(needs.Python, func(name string) bool { return library.Module(name) == library.Module(r.Name) })
 			needs.Python = append(needs.Python, r.String())

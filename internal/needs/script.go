@@ -6,37 +6,54 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/svm/svm/internal/disk"
+	"github.com/svm/svm/internal/needs/library"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
-// maxDepth bounds bundled scripts that run each other.
-const maxDepth = 4
+// What lies past a limit is in doubt, and so is no need.
+const (
+	maxDepth     = 4         // of bundled scripts that run each other
+	maxNeeds     = 256       // of one kind, and the modules that are followed from one script
+	maxName      = 256       // bytes in a module's name
+	maxVariables = 32        // of one Python file, which is searched for each
+	maxManifest  = 256 << 10 // bytes in a list of requirements
+	maxKeys      = 2000      // in TOML, whose parser compares each with every other
+)
 
 // A bundle is a skill's files, each read at most once.
 type bundle struct {
 	files   map[string][]byte
 	modules map[string]bool // names that Python could import from among them
 	sources map[string]*source
-	shells  map[string]ir.Needs
-	stated  []Library // by requirements files and the like
-	run     bool      // a step or operator runs one of the files
+	needs   map[[2]string]ir.Needs // by file and interpreter
+	stated  []Library              // by requirements files and the like
+	python  map[string]int         // where each Python library is first stated
+	run     bool                   // a step or operator runs one of the files
 }
 
 func newBundle(files []ir.File) *bundle {
-	b := &bundle{files: map[string][]byte{}, modules: map[string]bool{}, sources: map[string]*source{}, shells: map[string]ir.Needs{}}
+	b := &bundle{files: map[string][]byte{}, modules: map[string]bool{}, sources: map[string]*source{}, needs: map[[2]string]ir.Needs{}, python: map[string]int{}}
 	for _, f := range files {
-		b.files[f.Path] = bytes.TrimPrefix(f.Data, []byte("\ufeff"))
+		b.files[f.Path] = f.Data
 		if module, ok := strings.CutSuffix(f.Path, ".py"); ok {
 			for name := range strings.SplitSeq(module, "/") {
 				b.modules[name] = true
 			}
 		}
-		b.stated = append(b.stated, statedIn(f.Path, b.files[f.Path])...)
+		b.stated = append(b.stated, b.statedIn(f.Path)...)
+	}
+	for i, l := range slices.Backward(b.stated) {
+		if l.Kind == library.Python {
+			b.python[l.Name] = i
+		}
 	}
 	return b
 }
+
+func (b *bundle) text(name string) string { return string(disk.Text(b.files[name])) }
 
 // named returns the bundled file that a word names, directly or under a folder
 // that is only known at run time, or "".
@@ -66,7 +83,8 @@ func (b *bundle) script(text string, info *shell.Info, depth int) found {
 		}
 		return f
 	}
-	f.Env = info.Demanded
+	f.Env = slices.Clone(info.Demanded[:min(len(info.Demanded), maxNeeds)])
+	ran := map[[2]string]bool{}
 	for _, argv := range info.Certain {
 		f.command(argv[0])
 		word, interpreted := scriptRunBy(argv)
@@ -84,7 +102,10 @@ func (b *bundle) script(text string, info *shell.Info, depth int) found {
 			interpreter = shebang(b.files[name])
 			f.command(shell.Word{Text: interpreter, Literal: true})
 		}
-		merge(&f.Needs, b.file(name, interpreter, depth))
+		if key := [2]string{name, interpreter}; !ran[key] {
+			ran[key] = true
+			merge(&f.Needs, b.file(name, interpreter, depth))
+		}
 	}
 	for _, code := range info.Code {
 		if code.Certain && code.Language == "Python" {
@@ -97,7 +118,7 @@ func (b *bundle) script(text string, info *shell.Info, depth int) found {
 	if strings.Contains(text, "PYTHONPATH") || strings.Contains(text, "NODE_PATH") {
 		f.Python, f.Node = nil, nil
 	}
-	f.Env = slices.DeleteFunc(slices.Clone(f.Env), func(name string) bool { return strings.Contains(text, name+"=") })
+	f.Env = slices.DeleteFunc(f.Env, func(name string) bool { return strings.Contains(text, name+"=") })
 	return f
 }
 
@@ -154,30 +175,33 @@ func shebang(data []byte) string {
 
 // file returns what a bundled script needs when an interpreter runs it. One
 // that is named by its path has libraries of its own, and uv fetches a script's.
-func (b *bundle) file(name, interpreter string, depth int) ir.Needs {
+func (b *bundle) file(name, interpreter string, depth int) (needs ir.Needs) {
+	isShell := vocab.Among(path.Base(interpreter), "bash sh")
+	if isShell && depth >= maxDepth {
+		return needs
+	}
+	key := [2]string{name, interpreter}
+	if needs, known := b.needs[key]; known {
+		return needs
+	}
+	b.needs[key] = needs // a script may run itself
 	switch {
 	case isPython(interpreter):
 		src := b.source(name)
-		needs := b.pythonNeeds(src, path.Dir(name))
-		if src.runtime != "" {
+		if needs = b.pythonNeeds(src, path.Dir(name)); src.runtime != "" {
 			needs.Commands = append(needs.Commands, interpreter+src.runtime)
 		}
-		return needs
 	case interpreter == "node":
-		return b.nodeNeeds(name)
-	case vocab.Among(path.Base(interpreter), "bash sh") && depth < maxDepth:
-		needs, ok := b.shells[name]
-		if !ok {
-			b.shells[name] = needs // a script may run itself
-			// Without errexit a script goes on past a command that is missing.
-			if info, err := shell.Analyse(string(b.files[name])); err == nil && exitsOnError(info) {
-				needs = b.script(string(b.files[name]), info, depth+1).Needs
-			}
-			b.shells[name] = needs
+		needs = b.nodeNeeds(name)
+	case isShell:
+		// Without errexit a script goes on past a command that is missing.
+		text := b.text(name)
+		if info, err := shell.Analyse(text); err == nil && exitsOnError(info) {
+			needs = b.script(text, info, depth+1).Needs
 		}
-		return needs
 	}
-	return ir.Needs{}
+	b.needs[key] = needs
+	return needs
 }
 
 func exitsOnError(info *shell.Info) bool {

@@ -37,8 +37,6 @@ type Item struct {
 	Requirement string       `json:"requirement"`
 	From        string       `json:"from"`
 	Note        string       `json:"note,omitempty"`
-
-	name string
 }
 
 // Proposal is what [Build] would do, for a person to agree to.
@@ -50,6 +48,7 @@ type Proposal struct {
 	// Current is the environment that exists, if any.
 	Current *Env `json:"environment,omitempty"`
 
+	listed  map[[2]string]bool // the kinds and names in Install
 	options Options
 	home    string
 	sources *sources
@@ -58,7 +57,7 @@ type Proposal struct {
 // Propose says what a program's environment would hold. It runs and changes nothing.
 func Propose(program *ir.Program, o Options) (*Proposal, error) {
 	libraries := needs.Libraries(program)
-	p := &Proposal{Install: []Item{}, LeftOut: []Item{}, Hosts: []string{}, options: o, home: homeOf(o.EnvsDir, program, libraries)}
+	p := &Proposal{Install: []Item{}, LeftOut: []Item{}, Hosts: []string{}, listed: map[[2]string]bool{}, options: o, home: homeOf(o.EnvsDir, program, libraries)}
 	var err error
 	if p.Current, err = load(p.home); err != nil && !o.Rebuild {
 		return nil, err
@@ -66,7 +65,7 @@ func Propose(program *ir.Program, o Options) (*Proposal, error) {
 	if err := p.addAll(o.Python, o.Node, "the command line"); err != nil {
 		return nil, err
 	}
-	all := o.All || !slices.ContainsFunc(libraries, func(l needs.Library) bool { return !l.Optional && l.Refused == "" })
+	all := o.All || !slices.ContainsFunc(libraries, func(l needs.Library) bool { return !l.Optional && l.Name != "" })
 	if p.Current != nil && !o.Rebuild {
 		// What an earlier call added stays, and is not joined by what that call left out.
 		if err := p.addAll(p.Current.Python, p.Current.Node, "the present environment"); err != nil {
@@ -75,11 +74,13 @@ func Propose(program *ir.Program, o Options) (*Proposal, error) {
 		all = o.All
 	}
 	for _, l := range libraries {
-		item := Item{Kind: l.Kind, Requirement: l.String(), From: l.From, name: l.Name}
+		item := Item{Kind: l.Kind, Requirement: l.String(), From: l.From}
 		if l.Guessed {
 			item.Note = "the name is a guess"
 		}
 		switch {
+		case l.Unread != nil:
+			item.Requirement, item.Note = l.From, fmt.Sprintf("cannot be read: %.200v", l.Unread)
 		case l.Refused != "":
 			item.Requirement, item.Note = fmt.Sprintf("%.100s", l.Refused), "only names and versions are installed"
 		case p.has(l.Requirement):
@@ -89,7 +90,7 @@ func Propose(program *ir.Program, o Options) (*Proposal, error) {
 		case l.Optional && !all:
 			item.Note = "optional; --all adds it"
 		default:
-			p.Install = append(p.Install, item)
+			p.install(l.Requirement, item)
 			continue
 		}
 		p.LeftOut = append(p.LeftOut, item)
@@ -113,14 +114,18 @@ func (p *Proposal) addAll(python, node []string, from string) error {
 				Hintf("write it like 'pypdf>=4' or docx@9; addresses and paths are not installed")
 		}
 		if !p.has(r) && !p.skips(r) {
-			p.Install = append(p.Install, Item{Kind: kind, Requirement: r.String(), From: from, name: r.Name})
+			p.install(r, Item{Kind: kind, Requirement: r.String(), From: from})
 		}
 	}
 	return nil
 }
 
+func (p *Proposal) install(r library.Requirement, item Item) {
+	p.Install, p.listed[[2]string{string(r.Kind), r.Name}] = append(p.Install, item), true
+}
+
 func (p *Proposal) has(r library.Requirement) bool {
-	return slices.ContainsFunc(p.Install, func(item Item) bool { return item.Kind == r.Kind && item.name == r.Name })
+	return p.listed[[2]string{string(r.Kind), r.Name}]
 }
 
 func (p *Proposal) skips(r library.Requirement) bool {

@@ -40,6 +40,11 @@ func TestProposals(t *testing.T) {
 		{full, Options{}, "pyyaml six==1.16", "-i http://other.test rich"},
 		{full, Options{All: true, Skip: []string{"PyYAML"}, Python: []string{"six>=1"}, Node: []string{"docx@9"}}, "six>=1 docx@9 rich", "-i http://other.test pyyaml"},
 		{program(map[string]string{"SKILL.md": prose}), Options{}, "rich", ""},
+		{program(map[string]string{"requirements.txt": "\xff\xfes\x00i\x00x\x00\r\x00\n\x00"}), Options{}, "six", ""},
+		{program(map[string]string{"requirements.txt": "six" + strings.Repeat(" ", 256<<10-3)}), Options{}, "six", ""},
+		{program(map[string]string{"requirements.txt": "six" + strings.Repeat(" ", 256<<10)}), Options{}, "", "requirements.txt"},
+		{program(map[string]string{"package.json": "{,}", "pyproject.toml": "[", "a.py": "# /// script\n# x\n# ///\n"}), Options{}, "", "pyproject.toml a.py package.json"},
+		{program(map[string]string{"pyproject.toml": strings.Repeat("[[a]]\n", 1001)}), Options{}, "", "pyproject.toml"},
 		{program(nil), Options{}, "", ""},
 	} {
 		c.options.EnvsDir = t.TempDir()

@@ -5,6 +5,7 @@
 package library
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -119,11 +120,18 @@ func Providers(module string) (names []string, known bool) {
 
 // Module returns the module that a Python distribution most likely provides.
 func Module(distribution string) string {
+	return cmp.Or(modules()[distribution], strings.ReplaceAll(distribution, "-", "_"))
+}
+
+var modules = sync.OnceValue(func() map[string]string {
+	byName := map[string]string{}
 	for entry := range strings.FieldsSeq(distributions) {
 		module, names, _ := strings.Cut(entry, "=")
-		if strings.Contains(","+names+",", ","+distribution+",") && module != "mpl_toolkits" && module != "pylab" {
-			return module
+		for name := range strings.SplitSeq(names, ",") {
+			if byName[name] == "" && module != "mpl_toolkits" && module != "pylab" {
+				byName[name] = module
+			}
 		}
 	}
-	return strings.ReplaceAll(distribution, "-", "_")
-}
+	return byName
+})
