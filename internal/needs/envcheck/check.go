@@ -236,11 +236,30 @@ func (c *checker) stat(path string) (os.FileInfo, error) {
 func (c *checker) path(path string) {
 	switch _, err := c.stat(c.absolute(path)); {
 	case err == nil:
-	case os.IsPermission(err) || strings.ContainsAny(path, "$<"):
+	case os.IsPermission(err) || len(path) > maxPath || strings.ContainsAny(path, "$<"):
 		c.unresolved = append(c.unresolved, "the path "+path)
 	default:
-		if found, _ := filepath.Glob(c.absolute(path)); len(found) == 0 { // a bad pattern matches nothing
+		if found, sure := glob(c.absolute(path)); !sure {
+			c.unresolved = append(c.unresolved, fmt.Sprintf("the path %s (it leads through more than %d others)", path, maxMatches))
+		} else if len(found) == 0 {
 			c.paths = append(c.paths, "the path "+path)
 		}
 	}
+}
+
+const (
+	maxPath = 4096
+	// maxMatches bounds the folders that a skill's pattern makes svm list.
+	maxMatches = 1000
+)
+
+// glob is [filepath.Glob], but gives up where a part of the pattern has too many matches to look inside.
+func glob(pattern string) (found []string, sure bool) {
+	if dir := filepath.Dir(pattern); dir != pattern && strings.ContainsAny(dir, "*?[") {
+		if above, sure := glob(dir); !sure || len(above) == 0 || len(above) > maxMatches {
+			return nil, sure && len(above) == 0
+		}
+	}
+	found, _ = filepath.Glob(pattern) // a bad pattern matches nothing
+	return found, true
 }

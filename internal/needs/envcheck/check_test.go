@@ -4,6 +4,7 @@ package envcheck
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,4 +89,18 @@ func TestPythonLibraries(t *testing.T) {
 	expect(t, m, ir.Needs{Python: []string{"svm-a>=1", "svm-b", "pymupdf", "svm-d; os_name == 'nt'"}}, "")
 	expect(t, m, ir.Needs{Python: []string{"svm-a>=2", "svm-c"}}, ir.EEnvDepMissing, "found 1.2", "svm-c")
 	expect(t, m, ir.Needs{Python: []string{"svm-b>=2"}}, ir.EConstraintUnresolved)
+}
+
+func TestAPatternListsOnlySoManyFolders(t *testing.T) {
+	dir := t.TempDir()
+	for i := range 40 {
+		if err := os.Symlink(".", filepath.Join(dir, fmt.Sprint(i))); err != nil {
+			t.Skip(err)
+		}
+	}
+	for pattern, want := range map[string]string{"*/1": "<nil>", "*/none": "the skill needs", "*/*/*/*/*/*/*/*/none": "more than 1000"} {
+		if err := Check(t.Context(), ir.Needs{Paths: []string{pattern}}, Machine{Dir: dir}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %s", pattern, err, want)
+		}
+	}
 }
