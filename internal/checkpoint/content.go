@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -83,12 +84,21 @@ func copyTo(path string, from *os.File) (size int64, err error) {
 	return size, err
 }
 
+// copyFile fills an empty file, and leaves holes where the other has them.
 func copyFile(to, from *os.File) error {
 	if reflink(to, from) {
 		return nil
 	}
-	_, err := io.Copy(to, from)
-	return err
+	size, err := from.Seek(0, io.SeekEnd)
+	for at := int64(0); err == nil && at < size; {
+		start, end := nextData(from, at, size)
+		_, fromErr := from.Seek(start, io.SeekStart)
+		_, toErr := to.Seek(start, io.SeekStart)
+		if err, at = cmp.Or(fromErr, toErr), end; err == nil {
+			_, err = io.Copy(to, io.LimitReader(from, end-start))
+		}
+	}
+	return cmp.Or(err, to.Truncate(size))
 }
 
 // use hands a saved file's bytes to read, once they are known to be whole.

@@ -32,6 +32,18 @@ func changeTime(info fs.FileInfo) time.Time {
 // reflink makes two files share their blocks, if the file system can.
 func reflink(to, from *os.File) bool { return unix.IoctlFileClone(int(to.Fd()), int(from.Fd())) == nil }
 
+// nextData returns the first stretch of a file from a place on that is no hole.
+func nextData(f *os.File, at, size int64) (start, end int64) {
+	start, err := f.Seek(at, unix.SEEK_DATA)
+	if errors.Is(err, unix.ENXIO) {
+		return size, size
+	}
+	if end, holeErr := f.Seek(start, unix.SEEK_HOLE); err == nil && holeErr == nil && end > at {
+		return start, end
+	}
+	return at, size
+}
+
 func exchange(a, b string) error {
 	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 }
