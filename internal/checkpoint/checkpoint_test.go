@@ -20,18 +20,18 @@ import (
 // internal/effects. These cover conflicts, crashes and damage.
 
 type fixture struct {
-	*testing.T
+	testing.TB
 	top, dir string
 	log      *Log
 	step     *Step
 }
 
-func newFixture(t *testing.T) *fixture {
+func newFixture(t testing.TB) *fixture {
 	if runtime.GOOS == "windows" {
 		t.Skip("these tests rename folders, which only scripts on Linux are seen to do")
 	}
 	top, err := filepath.EvalSymlinks(t.TempDir())
-	f := &fixture{T: t, top: top, dir: t.TempDir()}
+	f := &fixture{TB: t, top: top, dir: t.TempDir()}
 	f.must(err)
 	f.must(os.Mkdir(f.path("dir"), 0o755))
 	f.put("file", "old")
@@ -298,4 +298,52 @@ func FuzzStagedSum(f *testing.F) {
 			t.Error("it passed for an index")
 		}
 	})
+}
+
+// A log that is accepted, however damaged, describes a tree.
+func FuzzLog(f *testing.F) {
+	const move = `{"op":"save","path":"/a/b","state":{"kind":"file","links":2}}
+{"op":"left","path":"/a/b","state":{}}
+{"op":"move","path":"/a","to":"%s","state":{}}
+{"op":"moved"}
+{"op":"undoing","undoes":[0]}
+`
+	f.Add(fmt.Sprintf(move, "/c"))
+	f.Add(fmt.Sprintf(move, "/a/b"))
+	f.Fuzz(func(t *testing.T, records string) {
+		l := Open("")
+		if l.read(strings.NewReader(header+records)) != nil {
+			return
+		}
+		for _, r := range l.records {
+			for n, depth := r.node, 0; n != nil && n != l.root; n, depth = n.parent, depth+1 {
+				if depth > len(records) || n.parent.children[n.name] != n {
+					t.Fatalf("record %d is not in the tree", r.index)
+				}
+			}
+		}
+	})
+}
+
+// BenchmarkGrowth records a step's changes, and plans and performs their rollback.
+func BenchmarkGrowth(b *testing.B) {
+	for shape, change := range map[string]string{"writes": "write f%d new;", "moves": "mkdir a%d; mv a%[1]d b%[1]d; mv dir c%[1]d; mv c%[1]d dir;", "renames": "mv old%d new%[1]d;"} {
+		for _, scale := range []int{1, 10} {
+			b.Run(fmt.Sprintf("%s/%dx", shape, scale), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					f := newFixture(b)
+					var changes strings.Builder
+					for i := range 100 * scale {
+						f.must(os.Mkdir(f.path(fmt.Sprint("old", i)), 0o755))
+						fmt.Fprintf(&changes, change, i)
+					}
+					f.do(1, strings.TrimSuffix(changes.String(), ";"))
+					plan, err := f.log.Plan(0)
+					f.must(err)
+					f.must(plan.Apply(b.Context()))
+				}
+			})
+		}
+	}
 }

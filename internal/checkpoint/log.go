@@ -22,6 +22,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -136,8 +137,7 @@ func (l *Log) load() error {
 	if err != nil {
 		return err
 	}
-	l.file, l.size, l.records, l.root, l.contents = file, 0, nil, &node{}, contents{dir: l.dir}
-	l.unsealed, l.names, l.shared = map[*node]bool{}, map[inode]map[*node]bool{}, map[inode]bool{}
+	l.file, l.contents = file, contents{dir: l.dir}
 	if err := l.recover(); err != nil {
 		l.file = nil
 		return errors.Join(err, file.Close())
@@ -164,20 +164,8 @@ func (l *Log) recover() error {
 	if err != nil {
 		return err
 	}
-	for lines := bufio.NewReader(l.file); ; {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			break // a line that is cut short announced a change that never began
-		} else if err != nil {
-			return err
-		}
-		if r := new(record); l.size > 0 && json.Unmarshal(line, r) == nil && l.valid(r) {
-			l.apply(r)
-		} else if l.size > 0 || string(line) != header {
-			return ir.Errorf(ir.EStore, "the checkpoints in %s are damaged at byte %d, or from a newer svm", l.dir, l.size).
-				Hintf("upgrade svm, or restore the store from a backup")
-		}
-		l.size += int64(len(line))
+	if err := l.read(l.file); err != nil {
+		return err
 	}
 	if l.size < info.Size() {
 		if err := l.file.Truncate(l.size); err != nil {
@@ -199,6 +187,27 @@ func (l *Log) recover() error {
 	return l.seal(l.unsealed, info.ModTime())
 }
 
+// read takes in the whole lines of a log.
+func (l *Log) read(from io.Reader) error {
+	l.size, l.records, l.root = 0, nil, &node{}
+	l.unsealed, l.names, l.shared = map[*node]bool{}, map[inode]map[*node]bool{}, map[inode]bool{}
+	for lines := bufio.NewReader(from); ; {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return nil // a line that is cut short announced a change that never began
+		} else if err != nil {
+			return err
+		}
+		if r := new(record); l.size > 0 && json.Unmarshal(line, r) == nil && l.valid(r) {
+			l.apply(r)
+		} else if l.size > 0 || string(line) != header {
+			return ir.Errorf(ir.EStore, "the checkpoints in %s are damaged at byte %d, or from a newer svm", l.dir, l.size).
+				Hintf("upgrade svm, or restore the store from a backup")
+		}
+		l.size += int64(len(line))
+	}
+}
+
 func (l *Log) valid(r *record) bool {
 	for _, i := range r.Undoes {
 		if i < 0 || i >= len(l.records) || l.records[i].node == nil {
@@ -207,13 +216,20 @@ func (l *Log) valid(r *record) bool {
 	}
 	switch r.Op {
 	case opSave, opLeft:
-		return r.State != nil && filepath.IsAbs(string(r.Path))
+		return r.State != nil && isClean(r.Path)
 	case opMove:
-		return r.State != nil && filepath.IsAbs(string(r.Path)) && filepath.IsAbs(string(r.To))
-	case opMoved, opStayed:
+		return r.State != nil && isClean(r.Path) && isClean(r.To)
+	case opMoved:
+		move := l.pendingMove() // which cannot have put a folder inside itself
+		return move != nil && !grant.Within(string(move.Path), string(move.To)) && !grant.Within(string(move.To), string(move.Path))
+	case opStayed:
 		return l.pendingMove() != nil
 	}
 	return r.Op == opUndoing || r.Op == opUndone || r.Op == opRemark && r.Remark != nil
+}
+
+func isClean(path vm.Bytes) bool {
+	return filepath.IsAbs(string(path)) && filepath.Clean(string(path)) == string(path)
 }
 
 func (l *Log) pendingMove() *record {

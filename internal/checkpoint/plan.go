@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/svm/svm/ir"
 )
@@ -40,17 +39,17 @@ type Plan struct {
 	// overwrote and that may not have been the run's.
 	Kept string
 
-	log     *Log
-	chosen  map[*record]bool
-	ignored map[*record]bool // chosen, but with nothing to restore
-	moves   []*record        // those among the chosen
-	atRisk  []string
-	joined  map[inode]string // a restored name of each file that had several
+	log      *Log
+	chosen   map[*record]bool
+	ignored  map[*record]bool     // chosen, but with nothing to restore
+	arrivals map[string][]*record // the chosen moves, oldest first, by the paths that they filled
+	atRisk   []string
+	joined   map[inode]string // a restored name of each file that had several
 }
 
 // Plan works out how to undo the changes of one call and all later ones.
 func (l *Log) Plan(call uint32) (*Plan, error) {
-	p := &Plan{log: l, chosen: map[*record]bool{}, ignored: map[*record]bool{}, joined: map[inode]string{}}
+	p := &Plan{log: l, chosen: map[*record]bool{}, ignored: map[*record]bool{}, joined: map[inode]string{}, arrivals: map[string][]*record{}}
 	if !l.Exists() {
 		return p, nil
 	}
@@ -62,7 +61,10 @@ func (l *Log) Plan(call uint32) (*Plan, error) {
 	for _, r := range l.records {
 		if r.live && r.Call >= call {
 			if p.chosen[r] = true; r.Op == opMove {
-				p.moves = append(p.moves, r)
+				p.arrivals[string(r.To)] = append(p.arrivals[string(r.To)], r)
+				if r.Exchange {
+					p.arrivals[string(r.Path)] = append(p.arrivals[string(r.Path)], r)
+				}
 			}
 		} else if r.Op == opRemark && r.Remark.Call >= call {
 			p.Remarks = append(p.Remarks, *r.Remark)
@@ -204,19 +206,26 @@ func (p *Plan) compare(n *node, records []*record, now *state, inside bool) {
 
 // origin returns where a record's path is once the earlier moves are undone too.
 func (p *Plan) origin(r *record) string {
-	path := string(r.Path) + separator
-	for _, move := range slices.Backward(p.moves) {
-		from, to := string(move.Path)+separator, string(move.To)+separator
-		if move.index > r.index {
-			continue
+	path := string(r.Path)
+	for before := r.index + 1; ; {
+		var last *record
+		var filled string
+		for above := path; above != filepath.Dir(above); above = filepath.Dir(above) {
+			moves := p.arrivals[above]
+			i, _ := slices.BinarySearchFunc(moves, before, func(move *record, index int) int { return move.index - index })
+			if i > 0 && (last == nil || moves[i-1].index > last.index) {
+				last, filled = moves[i-1], above
+			}
 		}
-		if rest, ok := strings.CutPrefix(path, to); ok {
-			path = from + rest
-		} else if rest, ok := strings.CutPrefix(path, from); ok && move.Exchange {
-			path = to + rest
+		if last == nil {
+			return path
 		}
+		source := string(last.Path)
+		if filled == source {
+			source = string(last.To)
+		}
+		path, before = source+path[len(filled):], last.index
 	}
-	return filepath.Clean(path)
 }
 
 // findStrangers looks in a folder that the run made for what the run did not put there.
