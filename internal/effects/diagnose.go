@@ -68,8 +68,12 @@ var failureSigns = sync.OnceValue(func() signs {
 func (s *script) judge(result vm.ShellResult, writes []confine.Refusal, confined bool) (any, error) {
 	var cause error
 	if result.Code == 0 {
-		// A tool may report a refused request and still succeed, as curl does without -f.
-		if cause = s.refusedHosts(); cause == nil {
+		// A script may meet a refusal and still succeed, as curl does without -f, or any command in a pipe.
+		cause = s.refusedHosts()
+		if output := ending(result.Stderr); cause == nil && confined && !s.call.ByModel && mentionsFileError(output) {
+			cause = s.refusedFiles(output, nil)
+		}
+		if cause == nil {
 			result.Hint = s.notice(result.Hint)
 			return result, nil
 		}
@@ -100,7 +104,7 @@ func (s *script) judge(result vm.ShellResult, writes []confine.Refusal, confined
 	// Without its working folder, a failure says nothing that a step could branch on.
 	blind := !hasKind(s.grants, grant.Grant{Kind: grant.FS, ReadOnly: true}) && (slices.Contains(refusal.Caps, "fs:.") || slices.Contains(refusal.Caps, "fs:.:ro"))
 	if result.Code != 0 && (blind || !s.args.AnyOK && !slices.Contains(s.args.OK, result.Code)) && !s.call.ByModel {
-		if last := lastLine(ending(result.Stderr)); last != "" {
+		if last := complaint(ending(result.Stderr)); last != "" {
 			refusal.Message += fmt.Sprintf(" (%.300s)", last)
 		}
 		return nil, refusal
@@ -110,6 +114,19 @@ func (s *script) judge(result vm.ShellResult, writes []confine.Refusal, confined
 		result.Fault = refusal.Fault
 	}
 	return result, nil
+}
+
+// mentionsFileError spares most scripts that succeed the cost of compiling the signs.
+func mentionsFileError(output string) bool {
+	return strings.Contains(output, "No such file") || strings.Contains(output, "Permission denied") || strings.Contains(output, "Read-only file")
+}
+
+// complaint returns the line that best says why a script failed. Git adds advice after its own.
+func complaint(output string) string {
+	if i := strings.LastIndex("\n"+output, "\nfatal: "); i >= 0 {
+		output, _, _ = strings.Cut(output[i:], "\n")
+	}
+	return lastLine(output)
 }
 
 // decided returns the last decision with a verdict.

@@ -23,7 +23,9 @@ func (s *scope) read(ctx context.Context, args *vm.ReadArgs) (any, error) {
 		return nil, err
 	}
 	f, err := place.Open()
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && !s.call.ByModel {
+		return nil, ir.AsError(s.fileError("read", place.Path, err), ir.EStepFailed).Hintf("check the path; a relative one starts at the run's working folder")
+	} else if err != nil {
 		return nil, s.fileError("read", place.Path, err)
 	}
 	defer f.Close()

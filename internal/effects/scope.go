@@ -164,10 +164,14 @@ func (h *Host) suggest(need grant.Grant) grant.Grant {
 func (h *Host) doing(need grant.Grant) string {
 	switch need.Kind {
 	case grant.FS:
-		if need.ReadOnly {
-			return "read " + h.short(need.Scope)
+		place := h.short(need.Scope)
+		if place == "." {
+			place = "the working folder"
 		}
-		return "write " + h.short(need.Scope)
+		if need.ReadOnly {
+			return "read " + place
+		}
+		return "write " + place
 	case grant.Shell:
 		if need.Scope == "" {
 			return "run commands"

@@ -428,3 +428,17 @@ func TestHooksThatCannotBeFoundStopAllWriting(t *testing.T) {
 	_, err := c.try("echo > a")
 	w.refused(err, ir.EEnvDepMissing)
 }
+
+func TestARefusalIsToldThoughTheScriptSucceeds(t *testing.T) {
+	needShell(t, "git")
+	w := newWorld(t)
+	for script, want := range map[string]string{"cat ../outside/private | head -1": "private:ro", "cat absent | head -1": ""} {
+		if result, err := w.host("sh", "fs:.").try(script); err != nil || !strings.HasSuffix(result.Hint, want) || want == "" && result.Hint != "" {
+			t.Errorf("%s: got %+v, %v", script, result, err)
+		}
+	}
+	w.host("sh", "fs:.").sh("git init -q")
+	if _, err := w.host("sh").try("git status"); !strings.Contains(fmt.Sprint(err), "read the working folder (fatal: not a git repository") {
+		t.Errorf("got %v", err)
+	}
+}

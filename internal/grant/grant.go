@@ -65,7 +65,7 @@ func Parse(text, dir string) (Grant, error) {
 			return g, bad("it names no path").Hintf("fs:. is the working folder, and fs:.:ro only reads it")
 		}
 		if i := strings.LastIndexByte(g.Scope, ':'); i > 0 && isMode(g.Scope[i+1:]) {
-			return g, bad("the only mode is :ro").Hintf("write fs:%s:ro to read, or fs:%[1]s to write too", g.Scope[:i])
+			return g, bad("the modes are :ro and :rw, which is the default").Hintf("write fs:%s:ro to read, or fs:%[1]s to write too", g.Scope[:i])
 		}
 		path, err := Abs(g.Scope, dir)
 		if star := strings.LastIndexByte(path, '*'); star >= 0 {
