@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -14,8 +15,10 @@ import (
 type Bytes string
 
 // MarshalJSON writes b as a JSON string.
-func (b Bytes) MarshalJSON() ([]byte, error) {
-	out := append(make([]byte, 0, len(b)+len(b)/8+2), '"')
+func (b Bytes) MarshalJSON() ([]byte, error) { return b.appendJSON(nil), nil }
+
+func (b Bytes) appendJSON(out []byte) []byte {
+	out = append(slices.Grow(out, len(b)+len(b)/8+8), '"')
 	for i := 0; i < len(b); {
 		r, size := utf8.DecodeRuneInString(string(b[i:]))
 		switch {
@@ -32,12 +35,17 @@ func (b Bytes) MarshalJSON() ([]byte, error) {
 		}
 		i += size
 	}
-	return append(out, '"'), nil
+	return append(out, '"')
+}
+
+// isPlainString reports whether a JSON value is a string that stands for the bytes between its quotes.
+func isPlainString(value []byte) bool {
+	return len(value) >= 2 && value[0] == '"' && bytes.IndexByte(value, '\\') < 0 && utf8.Valid(value)
 }
 
 // UnmarshalJSON reads a JSON string.
 func (b *Bytes) UnmarshalJSON(data []byte) error {
-	if len(data) >= 2 && data[0] == '"' && bytes.IndexByte(data, '\\') < 0 && utf8.Valid(data) {
+	if isPlainString(data) {
 		*b = Bytes(data[1 : len(data)-1])
 		return nil
 	}

@@ -60,7 +60,10 @@ func (d *eventDecoder) decode(p *ir.Program, e Entry) (Event, error) {
 	case EntryStart:
 		event.Args = body.Input
 	case EntryBegin:
-		event.Args, event.Visits = body.Call.Args, body.Call.Visits
+		event.Args = body.Call.Args
+		if json.Unmarshal(body.Call.Visits, &event.Visits) != nil {
+			event.Visits = nil // nothing has checked them, and they must not hide the call
+		}
 	case EntryEnd:
 		delete(d.open, e.Call)
 		var r reply

@@ -3,7 +3,6 @@ package vm
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 
 	"github.com/svm/svm/ir"
@@ -56,7 +55,9 @@ func (g *guest) advance(ctx context.Context) error {
 			return err
 		}
 		if turn.Done {
-			return g.finish(turn.Result)
+			g.calls = nil
+			g.result, err = decodeResult(g.module.program, turn.Result)
+			return err
 		}
 		again = false
 		for _, call := range turn.Calls {
@@ -74,46 +75,24 @@ func (g *guest) advance(ctx context.Context) error {
 	return nil
 }
 
-func (g *guest) finish(result []byte) error {
-	var r struct {
-		finishBody
-		Error *struct {
-			Code, Message, Hint, Fault string
-			Step                       *int
-		} `json:"error"`
-	}
-	if err := json.Unmarshal(result, &r); err != nil || r.Outcome != Done && r.Outcome != Guidance && r.Error == nil {
-		return damaged("its result has no outcome")
-	}
-	g.calls, g.result = nil, &finishBody{Outcome: r.Outcome, Output: r.Output, Visits: r.Visits}
-	if e := r.Error; e != nil {
-		g.result.Outcome = Failed
-		g.result.Error = &ir.Error{Code: e.Code, Message: e.Message, Hint: e.Hint, Fault: e.Fault}
-		if e.Step != nil {
-			g.result.Error = locate(g.result.Error, stepAt(g.module.program, *e.Step))
-		}
-	}
-	return nil
-}
-
 // absorb turns a fault of the guest into the run's result.
 func (g *guest) absorb(ctx context.Context, err error) error {
-	var fault *engine.Fault
+	fault, _ := errors.AsType[*engine.Fault](err)
 	switch {
 	case err == nil:
 		return nil
-	case !errors.As(err, &fault) && ctx.Err() != nil:
+	case fault == nil && ctx.Err() != nil:
 		return interrupted()
 	case fault == nil:
 		return ir.AsError(err, ir.EInternal)
 	}
 	e := ir.Errorf(ir.ELimit, "%s", fault.Message)
 	switch fault.Kind {
-	case "fuel":
+	case engine.FaultFuel:
 		e.Message, e.Hint = "the step computed for too long and ran out of fuel", "look for a loop that does not end, or move heavy work into a run step"
-	case "memory":
+	case engine.FaultMemory:
 		e.Message, e.Hint = "the step needs more memory than a run may have", "build smaller values, or move heavy work into a run step"
-	case "depth":
+	case engine.FaultDepth:
 		e.Hint = "look for a value that contains itself, or one nested too deeply"
 	default:
 		e.Code, e.Hint = ir.EModule, "build the module again from its skill"

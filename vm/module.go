@@ -18,7 +18,6 @@ package vm
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -56,7 +55,7 @@ type Module struct {
 	program *ir.Program
 	id      func() string
 	options Options
-	linked  sync.Map // the granted imports, joined by commas → *engine.Module
+	linked  sync.Map // a bit for each of the program's imports that is granted → *engine.Module
 	outline func() []byte
 }
 
@@ -97,11 +96,15 @@ func (m *Module) ID() string { return m.id() }
 
 // link returns the interpreter linked with the imports that offers allows.
 func (m *Module) link(ctx context.Context, offers func(string) bool) (*engine.Module, error) {
-	imports := grantedImports(m.program, offers)
-	key := strings.Join(imports, ",")
+	var key uint // there are few known imports
+	for i, name := range m.program.Code.Imports {
+		if !needsGrant(name) || offers(name) {
+			key |= 1 << i
+		}
+	}
 	linked, ok := m.linked.Load(key)
 	if !ok {
-		loaded, err := engine.Load(ctx, m.program.Code, imports, engine.Options{Engine: m.options.Engine, CacheDir: m.options.CacheDir})
+		loaded, err := engine.Load(ctx, m.program.Code, grantedImports(m.program, offers), engine.Options{Engine: m.options.Engine, CacheDir: m.options.CacheDir})
 		if err != nil {
 			return nil, ir.AsError(err, ir.EModule)
 		}
@@ -127,13 +130,11 @@ func (m *Module) CheckInput(in Input) error {
 	if err != nil {
 		return ir.AsError(err, ir.EModule)
 	}
-	input, err := json.Marshal(struct {
-		Input
-		Check bool `json:"check"`
-	}{in, true})
+	input, err := in.encode()
 	if err != nil {
 		return ir.Errorf(ir.EInput, "an input is not JSON: %v", err)
 	}
+	input = append(input[:len(input)-1], `,"check":true}`...)
 	g, err := startGuest(ctx, m, native, input, in)
 	if err != nil {
 		return err
@@ -153,16 +154,23 @@ func (m *Module) entry(in Input) (*ir.EntryInfo, error) {
 		return nil, unknownEntry(manifest, in.Entry)
 	}
 	entry := &manifest.Entries[i]
-	for _, name := range sortedKeys(in.Inputs) {
+	var unknown []string
+	for name := range in.Inputs {
 		if entry.Inputs.Get(name) == nil {
-			var names []string
-			for _, field := range entry.Inputs {
-				names = append(names, field.Name)
-			}
-			return nil, ir.Errorf(ir.EInput, "%s has no input %q", manifest.Name, name).Hintf("its inputs are: %s", orNone(names))
+			unknown = append(unknown, name)
 		}
 	}
-	if err := checkSteps(manifest, sortedKeys(in.Answers), "ask, agent or confirm", ir.Ask, ir.Agent, ir.Confirm); err != nil {
+	if unknown != nil {
+		var names []string
+		for _, field := range entry.Inputs {
+			names = append(names, field.Name)
+		}
+		return nil, ir.Errorf(ir.EInput, "%s has no input %q", manifest.Name, slices.Min(unknown)).Hintf("its inputs are: %s", orNone(names))
+	}
+	if len(in.Answers)+len(in.Approve) == 0 {
+		return entry, nil
+	}
+	if err := checkSteps(manifest, slices.Sorted(maps.Keys(in.Answers)), "ask, agent or confirm", ir.Ask, ir.Agent, ir.Confirm); err != nil {
 		return nil, err
 	}
 	return entry, checkSteps(manifest, in.Approve, "confirm", ir.Confirm)
@@ -187,9 +195,6 @@ func unknownEntry(manifest *ir.Manifest, name string) error {
 
 // checkSteps makes sure that each id names a step of one of the kinds.
 func checkSteps(manifest *ir.Manifest, ids []string, what string, kinds ...ir.Kind) error {
-	if len(ids) == 0 {
-		return nil
-	}
 	var known []string
 	for _, step := range manifest.Steps {
 		if slices.Contains(kinds, step.Kind) {
@@ -210,5 +215,3 @@ func orNone(names []string) string {
 	}
 	return strings.Join(names, ", ")
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

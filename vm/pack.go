@@ -34,7 +34,7 @@ const (
 	maxFiles    = 50_000
 )
 
-var encoder = sync.OnceValue(func() *zstd.Encoder {
+var compressor = sync.OnceValue(func() *zstd.Encoder {
 	e, _ := zstd.NewWriter(nil) // fails only for a bad option
 	return e
 })
@@ -126,7 +126,7 @@ func packFiles(files []ir.File) ([]byte, error) {
 	if err := w.Close(); err != nil {
 		return nil, err
 	}
-	return encoder().EncodeAll(archive.Bytes(), nil), nil
+	return compressor().EncodeAll(archive.Bytes(), nil), nil
 }
 
 func unpackFiles(packed []byte) ([]ir.File, error) {

@@ -85,9 +85,8 @@ func (s *sitting) attempt(ctx context.Context, p *pending) outcome {
 		return outcome{call: p}
 	}
 
-	var approval *Approval
-	switch {
-	case errors.As(err, &approval):
+	switch approval, asks := errors.AsType[*Approval](err); {
+	case asks:
 		return outcome{call: p, hold: &holdBody{Prompt: cmp.Or(approval.Prompt, describe(&p.Call)), Reason: approval.Reason, Notes: notes}}
 	case errors.Is(err, ErrCaller) && p.slot != nil && p.slot.guidance != "":
 		end := guidanceEnd()

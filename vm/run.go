@@ -17,7 +17,7 @@ import (
 // input, a journal that cannot be written or replayed, or that ctx ended.
 func (m *Module) Run(ctx context.Context, c Config) (*Result, error) {
 	s := &sitting{config: c, chain: chain{journal: c.Journal}}
-	s.state = state{module: m, offers: func(name string) bool { return c.Effects != nil && c.Effects.Offers(name) }}
+	s.state = state{module: m, offers: func(name string) bool { return s.config.Effects != nil && s.config.Effects.Offers(name) }}
 	defer s.close()
 	if err := s.replay(ctx, &s.chain); err != nil {
 		return nil, err
@@ -146,13 +146,14 @@ func (s *sitting) admit(ctx context.Context) (*Result, error) {
 		return r, nil
 	}
 	// The limits are journalled, so that a later release's defaults cannot change a replay.
-	in := s.config.Input
+	in := &s.input
+	*in = s.config.Input
 	in.Fuel, in.Memory = cmp.Or(in.Fuel, DefaultFuel), cmp.Or(in.Memory, DefaultMemory)
-	input, err := encode(in)
+	input, err := in.encode()
 	if err != nil {
 		return nil, ir.Errorf(ir.EInput, "an input or answer is not JSON: %v", err)
 	}
-	return nil, s.recordBody(ctx, EntryStart, 0, &startBody{Version: journalVersion, Program: s.module.id(), Input: input, input: &in})
+	return nil, s.recordBody(ctx, EntryStart, 0, &startBody{Version: journalVersion, Program: s.module.id(), Input: input})
 }
 
 // proceed performs calls until the guest ends or every open call is held.

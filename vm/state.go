@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/svm/svm/ir"
-	"github.com/svm/svm/vm/internal/engine"
 )
 
 // state is where a run stands. It changes only by apply, one journal entry at a
@@ -105,10 +104,10 @@ func (s *state) start(ctx context.Context, e Entry, written any) error {
 	if body.Program != s.module.id() {
 		return diverged(e.Seq, "it belongs to another program")
 	}
-	if body.input != nil {
-		s.input = *body.input
-	} else if err := json.Unmarshal(body.Input, &s.input); err != nil {
-		return diverged(e.Seq, "%v", err)
+	if written == nil { // or else admit has set it
+		if err := json.Unmarshal(body.Input, &s.input); err != nil {
+			return diverged(e.Seq, "%v", err)
+		}
 	}
 	linked, err := s.module.link(ctx, s.offers)
 	if err != nil {
@@ -126,8 +125,8 @@ func (s *state) begin(e Entry, written bool) error {
 	if call.ID != e.Call || !written && beginText(call) != e.Body {
 		return diverged(e.Seq, "the program makes another call here")
 	}
-	p, err := newPending(s.module.program, call)
-	if err != nil {
+	p := &pending{linked: call.Linked}
+	if err := decodeCall(s.module.program, call, &p.Call); err != nil {
 		return err
 	}
 	if args, ok := p.Args.(*slotArgs); ok {
@@ -135,22 +134,6 @@ func (s *state) begin(e Entry, written bool) error {
 	}
 	s.guest.calls, s.open = s.guest.calls[1:], append(s.open, p)
 	return nil
-}
-
-func newPending(program *ir.Program, call engine.Call) (*pending, error) {
-	args := newArgs(call.Import)
-	sent := struct {
-		envelope
-		Args any `json:"args"`
-	}{Args: args}
-	if err := json.Unmarshal(call.Payload, &sent); err != nil {
-		return nil, damaged("its call to %s is malformed: %v", call.Import, err)
-	}
-	return &pending{linked: call.Linked, Call: Call{
-		ID: call.ID, Import: call.Import, Key: sent.Key, Step: stepAt(program, sent.Step), Args: args,
-		Caps: sent.Caps, Timeout: milliseconds(sent.TimeoutMS), ByModel: sent.ByModel,
-		Idempotent: sent.Idempotent || !needsGrant(call.Import), Locks: sent.Locks, handles: sent.Handles,
-	}}, nil
 }
 
 func (s *state) end(ctx context.Context, p *pending, e Entry, written any) error {

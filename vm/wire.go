@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/svm/svm/ir"
@@ -16,23 +17,13 @@ import (
 // journalVersion is recorded in each start entry.
 const journalVersion = 1
 
-// payload is what the guest sends through every import but the pure ones.
+// payload is the part of a call that its [Event] shows.
 type payload struct {
-	envelope
-	Args   json.RawMessage `json:"args"`
-	Visits []Visit         `json:"visits"`
-}
-
-// envelope is what a payload says about how to perform its call.
-type envelope struct {
-	Key        string     `json:"key"`
-	Step       int        `json:"step"`
-	Idempotent bool       `json:"idempotent"`
-	ByModel    bool       `json:"by_model"`
-	Caps       [][]string `json:"caps"`
-	TimeoutMS  int64      `json:"timeout_ms"`
-	Locks      []Lock     `json:"locks"`
-	Handles    []string   `json:"handles"`
+	Key     string          `json:"key"`
+	Step    int             `json:"step"`
+	ByModel bool            `json:"by_model"`
+	Args    json.RawMessage `json:"args"`
+	Visits  json.RawMessage `json:"visits"`
 }
 
 // reply is what the guest gets back.
@@ -65,8 +56,6 @@ type startBody struct {
 	Version int             `json:"version"`
 	Program string          `json:"program"`
 	Input   json.RawMessage `json:"input"`
-
-	input *Input // what Input was encoded from, if this process did so
 }
 
 type beginBody struct {
@@ -97,6 +86,10 @@ func bodyText(body any) string {
 	case *endBody:
 		if b.Usage == (Usage{}) && b.State == nil && !b.Preset && b.Notes == nil {
 			return `{"reply":` + string(b.Reply) + "}"
+		}
+	case *finishBody:
+		if b.Error == nil && b.Output != nil && len(b.Visits) == 0 && !b.Aborted {
+			return `{"outcome":"` + b.Outcome + `","output":` + string(b.Output) + "}"
 		}
 	}
 	return string(marshal(body))
@@ -153,13 +146,36 @@ func milliseconds(ms int64) time.Duration {
 	return time.Duration(min(max(ms, 0), longest.Milliseconds())) * time.Millisecond
 }
 
-// encode is json.Marshal without the escapes for HTML, which cost tokens.
+// An encoder writes JSON without the escapes for HTML, which cost tokens.
+type encoder struct {
+	*json.Encoder
+	out bytes.Buffer
+}
+
+var encoders = sync.Pool{New: func() any {
+	e := new(encoder)
+	e.Encoder = json.NewEncoder(&e.out)
+	e.SetEscapeHTML(false)
+	return e
+}}
+
+// encode returns v as JSON in UTF-8.
 func encode(v any) ([]byte, error) {
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(v)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+	switch v := v.(type) {
+	case nil:
+		return []byte("null"), nil
+	case Part: // encoding/json would scan the whole text a second time
+		if v.Blob == nil && v.Text != "" {
+			return append(v.Text.appendJSON([]byte(`{"text":`)), '}'), nil
+		}
+	}
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	e.out.Reset()
+	if err := e.Encode(v); err != nil {
+		return nil, err
+	}
+	return bytes.Clone(bytes.TrimSuffix(e.out.Bytes(), []byte("\n"))), nil
 }
 
 // marshal encodes one of this package's own values, whose raw parts are known to be JSON.

@@ -13,9 +13,23 @@ const maxSharedPages = 32
 // parked is a guest that is not running. Its state stays in its last worker
 // until another guest needs that worker, so a short wait copies nothing.
 type parked struct {
-	pages uint32
-	// snapshot must have returned once before that worker is changed or closed.
-	snapshot func() *snapshot
+	pages   uint32
+	spare   bool // it may have one page more
+	initial []byte
+	last    *worker // nil if it has not started
+
+	once  sync.Once
+	saved snapshot
+}
+
+// snapshot must have returned once before the last worker is changed or closed.
+func (p *parked) snapshot() *snapshot {
+	p.once.Do(func() {
+		if p.last != nil {
+			p.saved, p.last = p.last.save(p.initial), nil
+		}
+	})
+	return &p.saved
 }
 
 // pool shares a few workers among any number of guests. A worker takes over
@@ -29,7 +43,7 @@ type pool struct {
 }
 
 // borrow returns a worker with p's state in it.
-func (pl *pool) borrow(p *parked, initial []byte) (w *worker, err error) {
+func (pl *pool) borrow(p *parked) (w *worker, err error) {
 	switch w = pl.take(p); {
 	case w == nil:
 		if w, err = pl.newWorker(p.pages); err != nil {
@@ -41,21 +55,25 @@ func (pl *pool) borrow(p *parked, initial []byte) (w *worker, err error) {
 	default:
 		w.evict()
 	}
-	w.restore(p.snapshot(), initial)
+	w.restore(p.snapshot(), p.initial)
 	return w, nil
 }
 
-// take removes the idle worker that suits p best, if there is one. Its size must
-// be exact, since memory cannot shrink.
+// fits reports whether p can run in w, whose memory cannot shrink.
+func (p *parked) fits(w *worker) bool {
+	return w.pages() == p.pages || p.spare && w.pages() == p.pages+1
+}
+
+// take removes the idle worker that suits p best, if there is one.
 func (pl *pool) take(p *parked) *worker {
 	pl.mu.Lock()
 	defer pl.mu.Unlock()
 	at := pl.find(p)
 	if at < 0 {
-		at = slices.IndexFunc(pl.idle, func(w *worker) bool { return w.holds == nil && w.pages() == p.pages })
+		at = slices.IndexFunc(pl.idle, func(w *worker) bool { return w.holds == nil && p.fits(w) })
 	}
 	if at < 0 && len(pl.idle) >= pl.size/2 {
-		at = slices.IndexFunc(pl.idle, func(w *worker) bool { return w.pages() == p.pages })
+		at = slices.IndexFunc(pl.idle, p.fits)
 	}
 	if at < 0 {
 		return nil

@@ -31,8 +31,8 @@ func initialMemory(program []byte) []byte {
 	return memory
 }
 
-func (w *worker) save(initial []byte) *snapshot {
-	s := &snapshot{globals: make([]uint64, len(w.globals))}
+func (w *worker) save(initial []byte) snapshot {
+	s := snapshot{globals: make([]uint64, len(w.globals))}
 	for i, global := range w.globals {
 		s.globals[i] = global.Get()
 	}

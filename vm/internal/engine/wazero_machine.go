@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"sync"
-
 	"github.com/svm/svm/vm/internal/guest"
 	"github.com/svm/svm/vm/internal/wasmbin"
 )
@@ -18,19 +16,16 @@ type wasmMachine struct {
 }
 
 func (in *interpreter) newMachine(initial []byte, memoryLimit uint32, submit guest.Submit) (machine, error) {
-	// With a page to spare, a short run does not grow its memory, so its worker
-	// fits the next. That changes nothing for the guest unless it passes the limit.
+	// A worker whose last guest grew by a page fits too. That changes nothing for
+	// this guest, unless it passes the limit.
 	pages := uint32((len(initial) + wasmbin.PageSize - 1) / wasmbin.PageSize)
-	if pages < memoryLimit/wasmbin.PageSize {
-		pages++
-	}
-	unstarted := &parked{pages, func() *snapshot { return &snapshot{} }}
+	unstarted := &parked{pages: pages, spare: pages < memoryLimit/wasmbin.PageSize, initial: initial}
 	return &wasmMachine{pool: &in.pool, initial: initial, submit: submit, parked: unstarted}, nil
 }
 
 func (m *wasmMachine) call(e export, a, b uint64) (uint32, error) {
 	if m.worker == nil {
-		w, err := m.pool.borrow(m.parked, m.initial)
+		w, err := m.pool.borrow(m.parked)
 		if err != nil {
 			return 0, err
 		}
@@ -43,11 +38,11 @@ func (m *wasmMachine) call(e export, a, b uint64) (uint32, error) {
 func (m *wasmMachine) memory() []byte { return m.worker.memory() }
 
 func (m *wasmMachine) rest() {
-	w, initial := m.worker, m.initial
+	w := m.worker
 	if w.pages() > maxSharedPages {
 		return
 	}
-	m.worker, m.parked = nil, &parked{w.pages(), sync.OnceValue(func() *snapshot { return w.save(initial) })}
+	m.worker, m.parked = nil, &parked{pages: w.pages(), initial: m.initial, last: w}
 	m.pool.giveBack(w, m.parked)
 }
 

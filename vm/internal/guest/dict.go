@@ -20,7 +20,7 @@ const (
 
 const (
 	dictSize         = objectHeader + dictFields*8
-	largestSmallDict = 8
+	largestSmallDict = 12
 
 	entriesOffset = objectHeader + dictEntries*8
 	tableOffset   = objectHeader + dictTable*8
