@@ -74,6 +74,8 @@ func TestClassify(t *testing.T) {
 		"mkdir a && git commit -m x >log":              "writes",
 		"sed -i s/a/b/ f; perl -i -pe 's/a/b/' f":      "writes",
 		"python3 /s/add.py x":                          "writes",
+		"git checkout -b a; zip -r a.zip a":            "writes",
+		"awk -F, -v n=1 '{print $n}' a >b":             "writes",
 		"rm a":                                         "writes, deletes",
 		"find . -name x -delete":                       "writes, deletes",
 		"git checkout -- a":                            "writes, deletes",
@@ -98,8 +100,12 @@ func TestClassify(t *testing.T) {
 	}
 }
 
-func TestAbbreviatedOptionsNeedAPerson(t *testing.T) {
-	for _, script := range []string{"tar cf d.tar --rem d", "git notes remove HEAD", "git branch --del x", "git commit --am -m x"} {
+func TestOptionsThatDeleteOrRunNeedAPerson(t *testing.T) {
+	for _, script := range []string{
+		"tar cf d.tar --rem d", "git notes remove HEAD", "git branch --del x", "git commit --am -m x", "git merge --abort", "git checkout -fb x",
+		"zip -m a.zip a", "zip -rm a.zip a", "zip --move a.zip a", "zip -d a.zip a", "zip -T -TT cmd a.zip a", "sort --compress-program=cmd -o b a",
+		"awk -f prog a", "awk --file=prog a >b", "sed -f prog a", "sed -nf prog a >b", "sed --file=prog -i a", "sed '{s/a/b/e}' a >b",
+	} {
 		if got := Classify([]Case{{Calls: []Exchange{{Call: newCall("sh", "script", script)}}}}, nil); !got.NeedsPerson() {
 			t.Errorf("%s %s", script, got)
 		}

@@ -146,7 +146,8 @@ func (j *judge) command(argv []shell.Word, whole *shell.Info, depth int) bool {
 		return true
 	case alone.Network:
 		return false
-	case name == "tar" && tarActs().MatchString(rest), name == "zip" && strings.Contains(rest, " -m"):
+	case name == "tar" && tarActs().MatchString(rest), name == "zip" && zipActs().MatchString(rest),
+		name == "sort" && strings.Contains(rest, " '--co"): // --compress-program
 	case name != argv[0].Text && !strings.HasPrefix(argv[0].Text, "/usr/bin/"):
 		if j.bundled(argv, depth) {
 			return false
@@ -154,7 +155,7 @@ func (j *judge) command(argv []shell.Word, whole *shell.Info, depth int) bool {
 	case vocab.Among(name, writers):
 		return false
 	case name == "git" && len(argv) > 1 && vocab.Among(argv[1].Text, gitWriters):
-		j.Deletes = j.Deletes || gitDiscards().MatchString(rest) || argv[1].Text == "checkout" && !strings.Contains(rest, " -b ")
+		j.Deletes = j.Deletes || gitDiscards().MatchString(rest) || argv[1].Text == "checkout" && !strings.Contains(rest, " '-b' ")
 		return false
 	case name == "sed" && !sedActs().MatchString(rest), strings.HasSuffix(name, "awk") && !awkActs().MatchString(rest):
 		return false
@@ -241,11 +242,12 @@ var sourcePatterns = sync.OnceValue(func() patterns {
 })
 
 var (
-	// tar and git take any unambiguous start of a long option.
-	tarActs     = vocab.Pattern(` '?(--(re|de|to|ch|us|un|in|ne|rs|rm|ov)|-[a-zA-Z]*[IFU])`)
-	gitDiscards = vocab.Pattern(` '?(-[a-zA-Z]*[dDfBCM][a-zA-Z]*|--(de|fo|am|di)[a-z-]*)'? `)
+	// These match words in single quotes. Many programs take any unambiguous start of a long option.
+	zipActs     = vocab.Pattern(` '(--(mo|de|un|fil|te)|-[a-zA-Z0-9]*([mdT]|FS))`)
+	tarActs     = vocab.Pattern(` '(--(re|de|to|ch|us|un|in|ne|rs|rm|ov)|-[a-zA-Z]*[IFU])`)
+	gitDiscards = vocab.Pattern(` '(-[a-zA-Z]*[dDfBCM][a-zA-Z]*|--(de|fo|am|di|ab)[a-z-]*)' `)
 	inlineFlag  = vocab.Pattern(`^-([a-z]*[ce])?$`)
 	perlActs    = vocab.Pattern("`|/[a-z]*ee|\\b(system|exec|qx|readpipe|open|sysopen|syscall|use|require|do|eval|fork|kill|rename|link|symlink|socket|CORE|ARGV)\\b")
-	sedActs     = vocab.Pattern(`[/;'\d ][gpI]*e[ ;']| -f`)
-	awkActs     = vocab.Pattern(`system|getline|@| -f|(^|[^|])\|\s*["\w]`)
+	sedActs     = vocab.Pattern(`[/;'\d ][gpI]*e[ ;'\n}]| '(-[a-zA-Z]*f|--f)`)
+	awkActs     = vocab.Pattern(`system|getline|@| '(-[fEil]|--(f|e|i|l))|(^|[^|])\|\s*["\w]`)
 )
