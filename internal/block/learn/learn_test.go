@@ -434,3 +434,13 @@ func FuzzDraft(f *testing.F) {
 		}
 	})
 }
+
+func TestValuesAreNoPartOfTheSkill(t *testing.T) {
+	trace := &block.Trace{Accepted: true, Result: []byte("1"), Text: "Count.|north|sales in north"}
+	trace.Values = map[string]string{"region": "north", "task": "sales in north"}
+	for range 50 { // a map's order varies
+		if s, err := read(trace); err != nil || s.skill != "count.||" {
+			t.Fatalf("%+v, %v", s, err)
+		}
+	}
+}

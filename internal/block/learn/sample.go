@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,7 +50,8 @@ func read(t *block.Trace) (*sample, error) {
 	if s.request = t.Values[s.requestName]; len(s.request) > maxRequest || strings.ContainsAny(s.request, "{}") {
 		return nil, errors.New("the task is too long to recur, or has braces in it")
 	}
-	for _, value := range t.Values {
+	// The longest come first, since one may hold another.
+	for _, value := range slices.SortedFunc(maps.Values(t.Values), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }) {
 		if i := strings.LastIndex(s.skill, value); i >= 0 {
 			s.skill = s.skill[:i] + s.skill[i+len(value):]
 		}
