@@ -266,6 +266,9 @@ func TestABlocksQuestionIsCountedAndBudgeted(t *testing.T) {
 	if r := s.expect(must(s.Exec(t.Context(), s.skill, start)), output, 2); r.Usage.InputTokens != 60 { // one question tests the model
 		t.Errorf("got %+v after %s", r.Usage, s.lastRequest())
 	}
+	if b := s.block(shelf.Promoted); len(b.Models) != 1 || !b.Judges[start.Model] {
+		t.Errorf("its models are %v, and its judges %v", b.Models, b.Judges)
+	}
 	// That wording is now known, with any value.
 	start, output = s.job()
 	start.Task = strings.Replace(start.Task, "matching", "matching data", 1)

@@ -200,7 +200,7 @@ func (s *Sitting) checks(b *shelf.Block, standing *shelf.Standing, v *version) b
 // adopts reports whether the run's model may use a version, which the first time
 // means passing its cases, with that model answering the block's questions.
 func (t *turn) adopts(ctx context.Context, v *version) bool {
-	return t.examine(ctx, v, t.run.Model, func(model vm.Model) bool {
+	return t.examine(ctx, v, func(s *shelf.Standing) *map[string]bool { return &s.Models }, func(model vm.Model) bool {
 		return !slices.ContainsFunc(v.Cases[max(len(v.Cases)-adoptionCases, 0):], func(c block.Case) bool {
 			usage, err := v.Check(ctx, c, model)
 			t.spent.Add(usage)
@@ -212,7 +212,7 @@ func (t *turn) adopts(ctx context.Context, v *version) bool {
 // discerns reports whether the run's model may say which tasks are a version's job,
 // which the first time means refusing one of its own cases with a condition added.
 func (t *turn) discerns(ctx context.Context, v *version) bool {
-	return t.examine(ctx, v, t.run.Model+" as judge", func(model vm.Model) bool {
+	return t.examine(ctx, v, func(s *shelf.Standing) *map[string]bool { return &s.Judges }, func(model vm.Model) bool {
 		miss := v.Cases[0].Situation
 		miss.Values = maps.Clone(miss.Values)
 		for _, name := range []string{"task", "arguments"} {
@@ -226,10 +226,10 @@ func (t *turn) discerns(ctx context.Context, v *version) bool {
 	})
 }
 
-// examine puts the run's model to a test once, and keeps the verdict under a name.
-func (t *turn) examine(ctx context.Context, v *version, name string, test func(vm.Model) bool) bool {
+// examine puts the run's model to a test once, and keeps the result among some verdicts of the version's standing.
+func (t *turn) examine(ctx context.Context, v *version, verdicts func(*shelf.Standing) *map[string]bool, test func(vm.Model) bool) bool {
 	_, standing := standingOf(t.ledger, v.ID)
-	if passed, tried := standing.Models[name]; tried {
+	if passed, tried := (*verdicts(standing))[t.run.Model]; tried {
 		return passed
 	}
 	var model vm.Model
@@ -241,10 +241,16 @@ func (t *turn) examine(ctx context.Context, v *version, name string, test func(v
 	if watched.failed || ctx.Err() != nil {
 		return false // which says nothing of the pair
 	}
-	if standing.Models[name] = passed; !t.run.DryRun {
+	keep := func(s *shelf.Standing) {
+		if *verdicts(s) == nil {
+			*verdicts(s) = map[string]bool{}
+		}
+		(*verdicts(s))[t.run.Model] = passed
+	}
+	if keep(standing); !t.run.DryRun {
 		t.report(t.cycle.shelf.Update(t.ledger.Slot, func(e *shelf.Edit) error {
 			if _, standing := standingOf(e.Ledger, v.ID); standing != nil {
-				standing.Models[name] = passed
+				keep(standing)
 			}
 			return nil
 		}))

@@ -127,13 +127,14 @@ type found struct {
 
 func (c *Cycle) find(reference string) (found, error) {
 	const minPrefix = 4
+	prefix := strings.TrimPrefix(reference, vm.ByBlock)
 	var matches []found
 	var ids []string
 	ledgers, problems := c.shelf.Ledgers()
 	for _, ledger := range ledgers {
 		for _, b := range ledger.Blocks {
 			for _, s := range b.Versions {
-				if b.Name == reference && s == current(b) || len(reference) >= minPrefix && strings.HasPrefix(s.ID, strings.TrimPrefix(reference, vm.ByBlock)) {
+				if b.Name == reference && s == current(b) || len(prefix) >= minPrefix && strings.HasPrefix(s.ID, prefix) {
 					matches, ids = append(matches, found{ledger, b, s}), append(ids, fmt.Sprintf("%s (step %s of %s)", s.ID, ledger.Step, ledger.Skill))
 				}
 			}

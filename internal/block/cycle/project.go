@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/block/shelf"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/grant"
 )
 
@@ -58,10 +59,7 @@ func repository(top string) string {
 
 // readSmall returns the text of a small, regular file, or "".
 func readSmall(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
-		return ""
-	}
-	data, _ := os.ReadFile(path)
+	data, _ := disk.ReadRegular(path, 1<<20)
 	return string(data)
 }
 

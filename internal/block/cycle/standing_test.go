@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/svm/svm/internal/block/shelf"
+	"github.com/svm/svm/vm"
 )
 
 func TestWhatRetiresAVersion(t *testing.T) {
@@ -68,6 +69,21 @@ func TestProjects(t *testing.T) {
 	} {
 		if got := projectOf(filepath.Join(root, pair[0])).id == projectOf(filepath.Join(root, pair[1])).id; got != same {
 			t.Errorf("%v: same is %t", pair, got)
+		}
+	}
+}
+
+func TestAVersionTakesFourCharacters(t *testing.T) {
+	c := Open(t.TempDir(), vm.Options{})
+	if err := c.shelf.Update(shelf.Slot{}, func(e *shelf.Edit) error {
+		e.Blocks = []*shelf.Block{{Name: "b", Versions: []*shelf.Standing{{ID: "3f2a9c"}}}}
+		return nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	for reference, found := range map[string]bool{"b": true, "3f2a": true, "block:3f2a": true, "3f2": false, "block:": false} {
+		if _, err := c.find(reference); (err == nil) != found {
+			t.Errorf("%s: %v", reference, err)
 		}
 	}
 }

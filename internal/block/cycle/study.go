@@ -124,7 +124,10 @@ func (r *review) absorb(ctx context.Context, c comparison, fresh source) bool {
 		}
 		if next.Asks == v.Asks && next.Work == v.Work {
 			maps.Copy(standing.Models, s.Models)
-			maps.DeleteFunc(standing.Models, func(_ string, passed bool) bool { return !passed })
+			standing.Judges = maps.Clone(s.Judges)
+			for _, verdicts := range []map[string]bool{standing.Models, standing.Judges} {
+				maps.DeleteFunc(verdicts, func(_ string, passed bool) bool { return !passed })
+			}
 		}
 		for _, e := range s.Evidence {
 			if !slices.Contains(next.Runs, e.Run) && next.Plan == v.Plan {

@@ -60,6 +60,8 @@ type Standing struct {
 	Evidence []Evidence `json:"evidence"`
 	// Models says of each model that has tried its cases whether it passed.
 	Models map[string]bool `json:"models"`
+	// Judges says of each model that was tested whether it can tell the version's job from a near miss.
+	Judges map[string]bool `json:"judges,omitempty"`
 	// Installations has a digest for each state of its key's programs that it is known to work with.
 	Installations []string `json:"installations"`
 	// Heard has, by project and model, the wordings that the model said were its job.

@@ -17,7 +17,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -152,14 +151,16 @@ func (s *Shelf) rejected(name, why string) error {
 func IsRejected(err error) bool { return err != nil && ir.AsError(err, "").Code == ir.EModule }
 
 func (s *Shelf) read(name string) ([]byte, error) {
-	file, err := os.Open(s.path(name))
-	if errors.Is(err, fs.ErrNotExist) {
+	switch info, err := os.Stat(s.path(name)); {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, fs.ErrNotExist
-	} else if err != nil {
-		return nil, s.fail(err)
+	case err == nil && (!info.Mode().IsRegular() || info.Size() > maxFile):
+		return nil, s.rejected(name, "it is not a plain file of up to 32 MiB")
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFile)) // a longer one fails its check
+	data, err := os.ReadFile(s.path(name))
+	if errors.Is(err, fs.ErrNotExist) { // it has just been collected
+		return nil, fs.ErrNotExist
+	}
 	return data, s.fail(err)
 }
 

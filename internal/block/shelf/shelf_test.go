@@ -3,6 +3,8 @@ package shelf
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"strings"
@@ -10,7 +12,7 @@ import (
 	"testing"
 )
 
-func add(t *testing.T, s *Shelf, slot Slot, plan, wasm string) *Version {
+func add(t testing.TB, s *Shelf, slot Slot, plan, wasm string) *Version {
 	t.Helper()
 	v := &Version{Key: Key{Slot: slot}, Plan: plan, Learned: json.RawMessage("{}")}
 	err := s.Update(slot, func(e *Edit) error {
@@ -53,11 +55,15 @@ func TestChangedFilesAreRejectedAndCollected(t *testing.T) {
 		return s.write(to, data)
 	}
 	for name, change := range map[string]func(s *Shelf, v, neighbour *Version) error{
-		"standing":       replace("ledger", Offered, Promoted),
-		"plan":           replace("version", "first", "worse"),
-		"module":         replace("module", "one", "two"),
-		"header":         replace("version", "svm-block 1", "svm-block 0"),
-		"lost module":    func(s *Shelf, v, _ *Version) error { return os.Remove(s.path(moduleName(v.Module))) },
+		"standing":    replace("ledger", Offered, Promoted),
+		"plan":        replace("version", "first", "worse"),
+		"module":      replace("module", "one", "two"),
+		"header":      replace("version", "svm-block 1", "svm-block 0"),
+		"lost module": func(s *Shelf, v, _ *Version) error { return os.Remove(s.path(moduleName(v.Module))) },
+		"huge module": func(s *Shelf, v, _ *Version) error { return os.Truncate(s.path(moduleName(v.Module)), maxFile+1) },
+		"no file": func(s *Shelf, v, _ *Version) error {
+			return errors.Join(os.Remove(s.path(versionName(v.ID))), os.Mkdir(s.path(versionName(v.ID)), 0o700))
+		},
 		"empty ledger":   func(s *Shelf, _, _ *Version) error { return s.write(ledgerName(slot), nil) },
 		"another ledger": func(s *Shelf, _, _ *Version) error { return copyOver(s, ledgerName(other), ledgerName(slot)) },
 		"another version": func(s *Shelf, v, neighbour *Version) error {
@@ -143,5 +149,22 @@ func TestWritersLoseNoUpdate(t *testing.T) {
 	all.Wait()
 	if ledger, err := Open(dir).Ledger(slot); err != nil || ledger.Blocks[0].Versions[0].Hits != writers {
 		t.Errorf("got %+v, %v", ledger, err)
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, times := range []int{1, 10} {
+		b.Run(fmt.Sprintf("%dx", times), func(b *testing.B) {
+			s := Open(b.TempDir())
+			for i := range 5 * times {
+				add(b, s, Slot{Program: "p", Step: fmt.Sprint(i)}, strings.Repeat("plan", 5000), fmt.Sprint(i))
+			}
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, _, err := s.Collect(keepAll, true); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
