@@ -3,6 +3,7 @@ package optimize
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"sync"
@@ -23,15 +24,24 @@ func (m *mender) rehearse(ctx context.Context, p *ir.Program) (proof string, err
 	if err != nil {
 		return "", err
 	}
-	ctx, cancel := context.WithTimeout(ctx, rehearsalTime)
+	limited, cancel := context.WithTimeout(ctx, rehearsalTime)
 	defer cancel()
 	past := &recording{events: m.run.events, used: map[int]bool{}}
-	result, err := module.Run(ctx, vm.Config{Input: m.run.Input, Effects: past, Model: past})
+	result, err := module.Run(limited, vm.Config{Input: m.run.Input, Effects: past, Model: past})
 	switch {
-	case err == nil && result.Outcome == vm.Done:
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case limited.Err() != nil:
+		return "it has not been run to its end, since that takes too long", nil
+	case err != nil:
+		return "", err
+	case result.Outcome == vm.Done:
 		return "with it, the records of run " + m.run.ID + " lead to a result", nil
-	case err == nil && result.Error != nil && result.Error.Step == m.subject.id && result.Error.Code == m.run.Error.Code:
+	case result.Error == nil:
+	case slices.Contains(m.suspects(), result.Error.Step):
 		return "", &repair.Refusal{Reason: "the step still fails: " + result.Error.Message}
+	default:
+		return fmt.Sprintf("with it, the records of run %s lead to a failure of step %s: %.160s", m.run.ID, result.Error.Step, result.Error.Message), nil
 	}
 	return "it has not been run, since it leads to a call that run " + m.run.ID + " did not make", nil
 }

@@ -69,6 +69,17 @@ func TestAPlansStepIsRepaired(t *testing.T) {
 	}
 }
 
+func TestARepairSaysWhereItsRehearsalFailed(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, strings.Replace(readPrice, "price > 0", "price < 0", 1), "")
+	s.stock("data/shop.json", "list", "price")
+	s.edit = repair.Edit{Step: "price", Old: "data.items", New: "data.list"}
+	s.try()
+	if r := s.optimize("p/teacher"); len(r.Changes) != 1 || !strings.Contains(r.Changes[0].Why, "lead to a failure of step check") {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestForbiddenRepairsOfAPlanAreRefused(t *testing.T) {
 	t.Parallel()
 	for why, edit := range map[string]repair.Edit{
