@@ -13,6 +13,7 @@ package bundle
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/svm/svm/internal/evidence/fromrun"
@@ -64,7 +65,12 @@ type Seal struct {
 // Blobs returns the blobs that a journal's effects gave. It goes by the
 // results' types, so that no text from a tool or a model can name one.
 func Blobs(ctx context.Context, program *ir.Program, journal vm.Journal) ([]string, error) {
-	var hashes []string
+	sizes, err := blobSizes(ctx, program, journal)
+	return slices.Sorted(maps.Keys(sizes)), err
+}
+
+func blobSizes(ctx context.Context, program *ir.Program, journal vm.Journal) (map[string]int64, error) {
+	sizes := map[string]int64{}
 	for e, err := range vm.Events(ctx, program, journal) {
 		if err != nil {
 			return nil, err
@@ -79,12 +85,11 @@ func Blobs(ctx context.Context, program *ir.Program, journal vm.Journal) ([]stri
 		_ = json.Unmarshal(e.Value, &result) // a failed call has no value
 		for _, part := range []vm.Part{result.Part, result.Stdout, result.Stderr, result.Body} {
 			if part.Blob != nil {
-				hashes = append(hashes, part.Blob.Hash)
+				sizes[part.Blob.Hash] = part.Blob.Size
 			}
 		}
 	}
-	slices.Sort(hashes)
-	return slices.Compact(hashes), nil
+	return sizes, nil
 }
 
 // limitFor returns the most that a file of this name may unpack to.

@@ -10,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -28,11 +29,11 @@ const large = `a "large" result`
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-type disk struct{}
+type reads struct{}
 
-func (disk) Offers(string) bool { return true }
+func (reads) Offers(string) bool { return true }
 
-func (disk) Perform(_ context.Context, call *vm.Call) (any, error) {
+func (reads) Perform(_ context.Context, call *vm.Call) (any, error) {
 	if call.Args.(*vm.ReadArgs).Path == "large" {
 		return vm.Part{Blob: &vm.Blob{Hash: digest([]byte(large)), Size: int64(len(large))}}, nil
 	}
@@ -41,7 +42,7 @@ func (disk) Perform(_ context.Context, call *vm.Call) (any, error) {
 
 func source(t testing.TB) Source {
 	module, journal := testskill.Module(t, "steps: [{read: small}, {read: large}, {set: 7}]", nil), &vm.MemoryJournal{}
-	if _, err := module.Run(t.Context(), vm.Config{Effects: disk{}, Journal: journal}); err != nil {
+	if _, err := module.Run(t.Context(), vm.Config{Effects: reads{}, Journal: journal}); err != nil {
 		t.Fatal(err)
 	}
 	return Source{Run: fromrun.Run{ID: "r"}, Program: module.Program(), Journal: journal, Blobs: func(string) (io.ReadCloser, error) {
@@ -231,6 +232,41 @@ func TestSecretsStayOut(t *testing.T) {
 		if _, err := Write(t.Context(), io.Discard, src); err == nil || !strings.Contains(err.Error(), "value of TOKEN") {
 			t.Errorf("%s: %v", secret, err)
 		}
+	}
+}
+
+func TestWhatCouldNotBeReadIsNotWritten(t *testing.T) {
+	src := source(t)
+	journal := slices.Clone(*src.Journal.(*vm.MemoryJournal))
+	for i := range journal {
+		journal[i].Body = strings.Replace(journal[i].Body, fmt.Sprint(`"size":`, len(large)), fmt.Sprint(`"size":`, int64(maxBlobs+1)), 1)
+	}
+	src.Journal = new(rehash(journal))
+	if _, err := Write(t.Context(), io.Discard, src); err == nil || ir.AsError(err, "").Code != ir.ELimit {
+		t.Errorf("too many bytes of blobs: %v", err)
+	}
+	p := &packer{zip: zip.NewWriter(&meteredWriter{io.Discard, 10_000}), digests: map[string]string{}}
+	if p.add(programFile, io.LimitReader(rand.NewChaCha8([32]byte{}), 1<<20)); p.err == nil || ir.AsError(p.err, "").Code != ir.ELimit {
+		t.Errorf("too long an archive: %v", p.err)
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, times := range []int{1, 10} {
+		b.Run(fmt.Sprintf("%dx", times), func(b *testing.B) {
+			module := testskill.Module(b, fmt.Sprintf("steps: [{each: 'range(%d)', steps: [{read: small}]}]", 500*times), nil)
+			journal := &vm.MemoryJournal{}
+			if _, err := module.Run(b.Context(), vm.Config{Effects: reads{}, Journal: journal}); err != nil {
+				b.Fatal(err)
+			}
+			data, _ := pack(b, Source{Run: fromrun.Run{ID: "r"}, Program: module.Program(), Journal: journal})
+			b.ReportAllocs()
+			for b.Loop() {
+				if got, err := read(b, data); err != nil || len(got.Attempt.Calls) != 500*times {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 

@@ -232,6 +232,9 @@ func (a *archive) copy(w io.Writer, name string) error {
 
 func (a *archive) read(name string) ([]byte, error) {
 	var data bytes.Buffer
+	if file := a.files[name]; file != nil {
+		data.Grow(int(file.UncompressedSize64) + bytes.MinRead)
+	}
 	err := a.copy(&data, name)
 	return data.Bytes(), err
 }

@@ -6,10 +6,9 @@ import (
 	"crypto/x509"
 	"encoding/hex"
 	"encoding/pem"
-	"io"
-	"os"
 	"strings"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
@@ -58,13 +57,11 @@ func (s Seal) Check(trusted []string) error {
 // LoadKey reads an Ed25519 private key from a PEM file.
 func LoadKey(path string) (ed25519.PrivateKey, error) {
 	const hint = "make one with: openssl genpkey -algorithm ed25519 -out KEY.pem"
-	file, err := os.Open(path)
+	data, err := disk.Read(path, maxHeader)
 	if err != nil {
 		return nil, ir.Errorf(ir.EUsage, "cannot read the key: %v", err).Hintf(hint)
 	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, maxHeader)) // what cannot be read is no key
-	if block, _ := pem.Decode(data); block != nil {
+	if block, _ := pem.Decode(disk.Text(data)); block != nil {
 		parsed, _ := x509.ParsePKCS8PrivateKey(block.Bytes)
 		if key, ok := parsed.(ed25519.PrivateKey); ok {
 			return key, nil

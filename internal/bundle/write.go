@@ -3,6 +3,7 @@ package bundle
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"crypto/sha256"
@@ -54,8 +55,8 @@ func Write(ctx context.Context, w io.Writer, src Source) (*Seal, error) {
 	if err := checkBudget(journal[0]); err != nil {
 		return nil, err
 	}
-	blobs, err := Blobs(ctx, src.Program, &journal)
-	if err != nil {
+	blobs, err := blobSizes(ctx, src.Program, &journal)
+	if err := cmp.Or(err, checkBlobs(blobs)); err != nil {
 		return nil, err
 	}
 	wasm, err := vm.Link(src.Program)
@@ -63,13 +64,13 @@ func Write(ctx context.Context, w io.Writer, src Source) (*Seal, error) {
 		return nil, err
 	}
 	seal := &Seal{Entries: len(journal), Head: journal[len(journal)-1].Hash}
-	p := &packer{zip: zip.NewWriter(w), digests: map[string]string{}, secrets: src.Secrets}
+	p := &packer{zip: zip.NewWriter(&meteredWriter{w, maxArchive}), digests: map[string]string{}, secrets: src.Secrets}
 	for _, file := range src.Program.Files { // the module holds them compressed
 		p.copy(io.Discard, "the skill's "+file.Path, bytes.NewReader(file.Data))
 	}
 	p.add(programFile, bytes.NewReader(wasm))
 	p.addJSON(journalFile, journal)
-	for _, hash := range blobs {
+	for _, hash := range slices.Sorted(maps.Keys(blobs)) {
 		p.addBlob(src.Blobs, hash)
 	}
 	head := p.addJSON(headerFile, header{version, src.Run, seal.Entries, seal.Head, p.digests})
@@ -82,6 +83,31 @@ func Write(ctx context.Context, w io.Writer, src Source) (*Seal, error) {
 		return nil, p.err
 	}
 	return seal, p.zip.Close()
+}
+
+// checkBlobs refuses more than a bundle may hold beside its four other files.
+func checkBlobs(sizes map[string]int64) error {
+	var total int64
+	for _, size := range sizes {
+		total += size
+	}
+	if total > maxBlobs || len(sizes) > maxFiles-4 {
+		return overLimit("what the run read", maxBlobs>>20, "MiB and 1,000 files")
+	}
+	return nil
+}
+
+// meteredWriter refuses an archive that could not be read again.
+type meteredWriter struct {
+	io.Writer
+	left int64
+}
+
+func (m *meteredWriter) Write(p []byte) (int, error) {
+	if m.left -= int64(len(p)); m.left < 0 {
+		return 0, overLimit("the file", maxArchive>>20, "MiB")
+	}
+	return m.Writer.Write(p)
 }
 
 // packer adds files to an archive until the first error.
