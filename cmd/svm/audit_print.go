@@ -145,7 +145,7 @@ func printUse(p *term.Printer, u *audit.Use) {
 		var places []string
 		for _, r := range receipts[:min(len(receipts), 3)] {
 			if r.File == u.Skill.Receipt.File {
-				places = append(places, cmp.Or(r.Row, fmt.Sprint("line ", r.Line)))
+				places = append(places, cmp.Or(r.Row, fmt.Sprint("transcript line ", r.Line)))
 			} else if r.File != "" {
 				places = append(places, transcriptPlace(r))
 			}

@@ -232,6 +232,12 @@ func TestWrittenPlanAndVersions(t *testing.T) {
 	b.write("s.jsonl", b.claude(body, "user:ship", "load:", "git fetch", "git push", "tool:Write /work/NOTES.md", end))
 	if all := b.expect("done, done, out of order"); all[0].Program.Manifest.Derived || len(all[0].Gaps) > 0 {
 		t.Errorf("the written plan was not used: %v", all[0].Gaps)
+	} else {
+		var summary Summary
+		summary.Add(all[0])
+		if next := summary.Ranked(b.skill)[0].Next; !strings.HasPrefix(next, "svm install ") || all[0].Steps[2].Summary != "write NOTES.md" {
+			t.Errorf("next is %q, and the steps %+v", next, all[0].Steps)
+		}
 	}
 
 	b.write("s.jsonl", b.claude(fenced, "user:ship", "load:", lint, tag, end))

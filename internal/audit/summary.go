@@ -38,8 +38,8 @@ type Skill struct {
 
 	latest  time.Time
 	present bool
-	// ready is true if its plan is written, or has a gate for each mandatory step.
-	ready bool
+	// planned is true if its plan is written, and gated if it has a gate for each mandatory step.
+	planned, gated bool
 }
 
 // A Fault is one way in which a skill was not followed, with its latest case.
@@ -88,7 +88,7 @@ func (s *Summary) Add(u *Use) {
 	_, err := os.Stat(filepath.Join(u.Skill.Path, skill.MainFile))
 	if present := err == nil; present && !sum.present || present == sum.present && !u.Began.Before(sum.latest) {
 		sum.Path, sum.present, sum.latest = u.Skill.Path, present, u.Began
-		sum.ready = u.Program != nil && !u.Program.Manifest.Derived || mandatory > 0 && u.gates() == mandatory
+		sum.planned, sum.gated = u.Program != nil && !u.Program.Manifest.Derived, mandatory > 0 && u.gates() == mandatory
 	}
 	sum.addFaults(u)
 }
@@ -129,7 +129,9 @@ func (s *Summary) Ranked(cwd string) []*Skill {
 		path := typed(filepath.FromSlash(sum.Path), cwd)
 		switch {
 		case !sum.present || sum.Faulty+sum.Mechanical+len(sum.Steps) == 0:
-		case sum.ready:
+		case sum.planned:
+			sum.Next = "svm install " + path
+		case sum.gated:
 			sum.Next = "svm inspect " + path
 		default:
 			sum.Next = "svm plan " + path

@@ -97,6 +97,8 @@ func (p *Plan) addPlanned(m *ir.Manifest, source *plantree.Plan) {
 		}
 		if len(s.needs) == 1 && s.needs[0].kind == evidence.Shell && strings.Contains(s.Summary, "${{") {
 			s.Summary = clipped(s.needs[0].String(), 100)
+		} else if len(s.needs) == 1 && s.needs[0].kind != evidence.Shell {
+			s.Summary = s.needs[0].kind + " " + s.Summary
 		}
 		p.steps = append(p.steps, s)
 	}
