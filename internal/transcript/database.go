@@ -87,10 +87,14 @@ func (d *database) Close() error {
 	return errors.Join(d.DB.Close(), d.files.Close())
 }
 
+// ownTable finds the table that tells the agent. A view in place of a table could be a query with no end.
+const ownTable = `SELECT name FROM sqlite_master WHERE type = 'table' AND name IN ('part', 'cursorDiskKV')
+	AND NOT EXISTS (SELECT 1 FROM sqlite_master WHERE type = 'view' AND lower(name) IN ('session', 'message'))`
+
 // conversations lists what an opencode or Cursor database holds.
 func (d *database) conversations(ctx context.Context, path string) (sources []*Source, err error) {
 	var table string
-	err = d.QueryRowContext(ctx, `SELECT name FROM sqlite_master WHERE type = 'table' AND name IN ('part', 'cursorDiskKV')`).Scan(&table)
+	err = d.QueryRowContext(ctx, ownTable).Scan(&table)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, errForeign
 	} else if err != nil {

@@ -27,7 +27,7 @@ const (
 
 var (
 	errEndless = errors.New("a line is over the limit of 256 MiB")
-	errNoise   = errors.New("over 100,000 records are damaged or of unknown kinds")
+	errNoise   = errors.New("over 100,000 records are empty, damaged or of unknown kinds")
 	errBomb    = errors.New("it unpacks to over 1,000 times its size")
 )
 
@@ -166,19 +166,20 @@ func readLines(ctx context.Context, source *Source, m *mark, s *sink) error {
 	}
 	defer lines.Close()
 	read := readerOf(m.Agent)
-	for ctx.Err() == nil {
+	for blanks := 0; ctx.Err() == nil; blanks++ {
 		line, size, err := lines.next()
 		s.at.Line, s.at.Offset, s.node, s.time = m.Lines+1, m.Offset, "", time.Time{}
 		switch {
 		case err != nil && !errors.Is(err, io.EOF):
 			return err
-		case s.gaps > maxGaps:
+		case s.gaps+blanks > maxGaps:
 			return errNoise
 		case err != nil && line != "" && !valid(line):
 			m.Torn = true // the agent may still be writing it
 			return nil
 		}
 		if line != "" || size > maxRecord {
+			blanks = 0
 			if record, ok := s.parse(line); ok {
 				read(s, record)
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -188,6 +189,7 @@ func TestLimits(t *testing.T) {
 		errEndless.Error(): endless(prompt),
 		errBomb.Error():    write("s.jsonl.zst", string(encoder.EncodeAll([]byte(prompt), nil))+strings.Repeat(blank, 1000)),
 		errNoise.Error():   write("s.jsonl", prompt+strings.Repeat("x\n", 2*maxGaps)),
+		"are empty":        write("s.jsonl", prompt+strings.Repeat("\n", 2*maxGaps)),
 		"10,000 parts":     write("s.jsonl", reply(strings.Repeat(`{"type":"text"},`, maxItems)+"{}")),
 		"10,000 files":     write("s.jsonl", reply(`{"type":"tool_use","name":"patch","input":{"patch":"`+strings.Repeat(`*** Add File: a\n`, maxItems+1)+`"}}`)),
 	} {
@@ -197,6 +199,18 @@ func TestLimits(t *testing.T) {
 	}
 	if _, err := Open(t.Context(), []string{endless("")}, t.TempDir()); err == nil || !strings.Contains(err.Error(), errEndless.Error()) {
 		t.Errorf("a file with no line: %v", err)
+	}
+}
+
+func TestAViewIsNoTable(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "opencode.db")
+	db, err := sql.Open("sqlite", path)
+	must(t, err)
+	_, err = db.Exec(`CREATE TABLE part (session_id, time_updated); CREATE TABLE message (session_id, time_updated);
+		CREATE VIEW Session AS SELECT 'a' id, '' parent_id, '' directory, 1 time_updated`)
+	must(t, errors.Join(err, db.Close()))
+	if _, err := Open(t.Context(), []string{path}, t.TempDir()); err == nil || !strings.Contains(err.Error(), errForeign.Error()) {
+		t.Error(err)
 	}
 }
 
