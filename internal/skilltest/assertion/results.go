@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -150,11 +151,15 @@ func parseValueTest(v planfile.Value) valueTest {
 		why := fmt.Sprintf("%s %q", map[bool]string{true: "lacks", false: "contains"}[want], part)
 		return func(text string, _ []byte) string { return unless(strings.Contains(text, part) == want, why) }
 	case "matches":
-		pattern, err := regexp.Compile("(?m)" + v.Word())
-		if err != nil {
+		// It is compiled only for its check, since a short pattern can take a great deal of memory.
+		pattern := "(?m)" + v.Word()
+		if _, err := syntax.Parse(pattern, syntax.Perl); err != nil {
 			v.Fail("write an RE2 expression, in single quotes", "%v", err)
 		}
-		return func(text string, _ []byte) string { return unless(pattern.MatchString(text), "does not match") }
+		return func(text string, _ []byte) string {
+			matches, _ := regexp.MatchString(pattern, text) // it has been parsed
+			return unless(matches, "does not match")
+		}
 	case "fits":
 		misfit := parseType(v)
 		return func(_ string, data []byte) string {
@@ -176,19 +181,22 @@ func textIs(want string) valueTest {
 // parseType returns a function that says how a value does not fit a type.
 func parseType(v planfile.Value) func(any) string {
 	var schema jsonschema.Schema
-	var resolved *jsonschema.Resolved
 	data, err := json.Marshal(v.Type())
 	if err == nil {
 		err = json.Unmarshal(data, &schema)
 	}
 	if err == nil {
-		resolved, err = schema.Resolve(nil)
+		_, err = schema.Resolve(nil) // which is not kept, since its patterns can be large
 	}
 	if err != nil {
 		v.Fail("write it as a type in a plan", "the type cannot be used: %v", err)
 	}
 	return func(value any) string {
-		if err := resolved.Validate(value); err != nil {
+		resolved, err := schema.Resolve(nil)
+		if err == nil {
+			err = resolved.Validate(value)
+		}
+		if err != nil {
 			return fmt.Sprintf("does not fit: %.300s", strings.TrimPrefix(err.Error(), "validating root: "))
 		}
 		return ""

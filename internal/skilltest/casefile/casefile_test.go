@@ -3,6 +3,7 @@ package casefile
 import (
 	"fmt"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -80,6 +81,16 @@ func TestCasesAddToTheFilesDefaults(t *testing.T) {
 		if want := []any{2, 2, []string{"first", "second"}, 2, `outcome: "done"`, 1, 1, 2}; !reflect.DeepEqual(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestAPatternIsNotCompiledUntilItIsChecked(t *testing.T) {
+	text := []byte(start + "    expect: [output: {matches: '" + strings.Repeat("a{1000}", 1000) + "'}]")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := Parse("t", text)
+	if runtime.ReadMemStats(&after); err != nil || after.TotalAlloc-before.TotalAlloc > 20<<20 {
+		t.Errorf("it took %d bytes: %v", after.TotalAlloc-before.TotalAlloc, err)
 	}
 }
 

@@ -4,6 +4,7 @@
 package floor
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -54,22 +55,32 @@ func (e Entry) digest(previous string) string {
 // Parse reads a record, and refuses one that was edited.
 func Parse(data []byte) (*Record, error) {
 	const restore = "restore it from version control; only svm test --pin and --lower change it"
-	r := &Record{}
-	err := json.Unmarshal(disk.Text(data), r)
-	if r.Version > version {
-		return nil, ir.Errorf(ir.EUsage, "the floor has format %d, and this svm reads format %d", r.Version, version).Hintf("upgrade svm")
-	} else if err != nil || r.Version != version || len(r.History) == 0 {
-		return nil, ir.Errorf(ir.EConflict, "the floor's record cannot be read").Hintf(restore)
+	unreadable := ir.Errorf(ir.EConflict, "the floor's record cannot be read").Hintf(restore)
+	var file struct {
+		Version int `json:"svm"`
+		History json.RawMessage
 	}
-	var last Entry
-	for i, e := range r.History {
+	err := json.Unmarshal(disk.Text(data), &file)
+	// Entries are checked as they are decoded, since a few bytes can stand for a whole one.
+	entries := json.NewDecoder(bytes.NewReader(file.History))
+	if file.Version > version {
+		return nil, ir.Errorf(ir.EUsage, "the floor has format %d, and this svm reads format %d", file.Version, version).Hintf("upgrade svm")
+	} else if open, _ := entries.Token(); err != nil || file.Version != version || open != json.Delim('[') || !entries.More() {
+		return nil, unreadable
+	}
+	r := &Record{Version: version}
+	for i := 0; entries.More(); i++ {
+		e, last := Entry{}, r.Last()
+		if entries.Decode(&e) != nil {
+			return nil, unreadable
+		}
 		if e.Hash != e.digest(last.Hash) {
 			return nil, ir.Errorf(ir.EConflict, "the floor's record was edited: entry %d does not match its hash", i+1).Hintf(restore)
 		}
 		if e.Lowered == "" && !last.Lost(e.Promise).None() {
 			return nil, ir.Errorf(ir.EConflict, "entry %d lowers the floor and gives no reason", i+1).Hintf(restore)
 		}
-		last = e
+		r.History = append(r.History, e)
 	}
 	return r, nil
 }

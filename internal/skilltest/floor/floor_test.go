@@ -42,6 +42,12 @@ func TestOnlyARecordThatAddsUpIsRead(t *testing.T) {
 	}
 }
 
+func TestTheFirstBadEntryEndsTheReading(t *testing.T) {
+	if _, err := Parse([]byte(`{"svm": 1, "history": [{}, "never decoded"]}`)); err == nil || !strings.Contains(err.Error(), "entry 1") {
+		t.Error(err)
+	}
+}
+
 func BenchmarkGrowth(b *testing.B) {
 	for name, shape := range map[string][2]int{"history/1x": {100, 10}, "history/10x": {1000, 10}, "assertions/1x": {2, 2000}, "assertions/10x": {2, 20_000}} {
 		b.Run(name, func(b *testing.B) {
