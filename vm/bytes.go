@@ -85,3 +85,23 @@ func (b *Bytes) UnmarshalJSON(data []byte) error {
 	*b = Bytes(out)
 	return err
 }
+
+// escapeStrayBytes returns a copy of JSON in which the bytes that are not UTF-8 are
+// escaped as in [Bytes]. encoding/json lets them through in raw values, and would
+// later change them in a journal that is saved as JSON.
+func escapeStrayBytes(text []byte) []byte {
+	if utf8.Valid(text) {
+		return bytes.Clone(text)
+	}
+	var out []byte
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		if r == utf8.RuneError && size == 1 {
+			out = fmt.Appendf(out, `\udc%02x`, text[0])
+		} else {
+			out = append(out, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return out
+}

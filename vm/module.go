@@ -146,7 +146,7 @@ func (m *Module) CheckInput(in Input) error {
 	return nil
 }
 
-// entry returns the entry that in names, having checked the other names in it.
+// entry returns the entry that in names, having checked the rest of in but for its types.
 func (m *Module) entry(in Input) (*ir.EntryInfo, error) {
 	manifest := &m.program.Manifest
 	i := slices.IndexFunc(manifest.Entries, func(e ir.EntryInfo) bool { return e.Name == in.Entry })
@@ -165,7 +165,11 @@ func (m *Module) entry(in Input) (*ir.EntryInfo, error) {
 		for _, field := range entry.Inputs {
 			names = append(names, field.Name)
 		}
-		return nil, ir.Errorf(ir.EInput, "%s has no input %q", manifest.Name, slices.Min(unknown)).Hintf("its inputs are: %s", orNone(names))
+		err := ir.Errorf(ir.EInput, "%s has no input %q", manifest.Name, slices.Min(unknown))
+		return nil, withChoices(err, "its inputs are", names)
+	}
+	if err := in.checkValues(); err != nil {
+		return nil, err
 	}
 	if len(in.Answers)+len(in.Approve) == 0 {
 		return entry, nil
@@ -203,15 +207,15 @@ func checkSteps(manifest *ir.Manifest, ids []string, what string, kinds ...ir.Ki
 	}
 	for _, id := range ids {
 		if !slices.Contains(known, id) {
-			return ir.Errorf(ir.EUsage, "%s has no %s step %q", manifest.Name, what, id).Hintf("those that it has are: %s", orNone(known))
+			return withChoices(ir.Errorf(ir.EUsage, "%s has no %s step %q", manifest.Name, what, id), "those that it has are", known)
 		}
 	}
 	return nil
 }
 
-func orNone(names []string) string {
+func withChoices(err *ir.Error, lead string, names []string) error {
 	if len(names) == 0 {
-		return "none"
+		return err.Hintf("it has none at all, so leave that out")
 	}
-	return strings.Join(names, ", ")
+	return err.Hintf("%s: %s", lead, strings.Join(names, ", "))
 }

@@ -28,12 +28,6 @@ const (
 
 const moduleVersion = 1
 
-// Limits on what a module may unpack to.
-const (
-	maxUnpacked = 512 << 20
-	maxFiles    = 50_000
-)
-
 var compressor = sync.OnceValue(func() *zstd.Encoder {
 	e, _ := zstd.NewWriter(nil) // fails only for a bad option
 	return e
@@ -57,15 +51,22 @@ func LinkGranted(p *ir.Program, granted func(name string) bool) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
+	if err := checkManifest(manifest); err != nil {
+		return nil, err
+	}
 	files, err := packFiles(p.Files)
 	if err != nil {
 		return nil, err
 	}
-	return link.Link(p.Code, grantedImports(p, granted), []link.Section{
+	wasm := link.Link(p.Code, grantedImports(p, granted), []link.Section{
 		{Name: sectionVersion, Data: []byte(strconv.Itoa(moduleVersion))},
 		{Name: sectionManifest, Data: manifest},
 		{Name: sectionFiles, Data: files},
-	}), nil
+	})
+	if err := checkModule(wasm); err != nil {
+		return nil, err
+	}
+	return wasm, nil
 }
 
 func grantedImports(p *ir.Program, granted func(string) bool) []string {
@@ -74,6 +75,9 @@ func grantedImports(p *ir.Program, granted func(string) bool) []string {
 
 // Extract returns the verified program within a module. It runs nothing.
 func Extract(wasm []byte) (*ir.Program, error) {
+	if err := checkModule(wasm); err != nil {
+		return nil, err
+	}
 	code, custom, err := link.Extract(wasm)
 	if err != nil {
 		return nil, ir.AsError(err, ir.EModule)
@@ -95,13 +99,22 @@ func Extract(wasm []byte) (*ir.Program, error) {
 	if p.Code, err = bytecode.Decode(code); err != nil {
 		return nil, ir.AsError(err, ir.EModule).Hintf("upgrade svm, or build the module again from its skill")
 	}
+	if err := checkManifest(sections[sectionManifest]); err != nil {
+		return nil, err
+	}
 	if err := json.Unmarshal(sections[sectionManifest], &p.Manifest); err != nil {
 		return nil, damaged("its manifest cannot be read: %v", err)
 	}
 	if p.Files, err = unpackFiles(sections[sectionFiles]); err != nil {
+		if limit, ok := errors.AsType[*ir.Error](err); ok {
+			return nil, limit
+		}
 		return nil, damaged("its files cannot be read: %v", err)
 	}
-	return p, verify(p)
+	if err := verify(p); err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
 func damaged(format string, args ...any) error {
@@ -136,8 +149,8 @@ func unpackFiles(packed []byte) ([]ir.File, error) {
 	}
 	defer stream.Close()
 	var files []ir.File
-	room := int64(maxUnpacked)
-	for r := tar.NewReader(io.LimitReader(stream, 2*maxUnpacked)); ; {
+	var size int64
+	for r := tar.NewReader(io.LimitReader(stream, 2*maxModule)); ; {
 		header, err := r.Next()
 		if errors.Is(err, io.EOF) {
 			_, err := io.Copy(io.Discard, io.LimitReader(stream, 1<<20)) // reaches the checksum
@@ -145,11 +158,12 @@ func unpackFiles(packed []byte) ([]ir.File, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if room -= header.Size; room < 0 || len(files) == maxFiles {
-			return nil, errors.New("they are past the limit of 512 MiB or 50,000 files")
+		size += min(header.Size, maxModule+1) + int64(len(header.Name))
+		if err := checkFiles(len(files)+1, size); err != nil {
+			return nil, err
 		}
-		data, err := io.ReadAll(r)
-		if err != nil {
+		data := make([]byte, header.Size)
+		if _, err := io.ReadFull(r, data); err != nil {
 			return nil, err
 		}
 		files = append(files, ir.File{Path: header.Name, Data: data, Executable: header.Mode&0o100 != 0})
@@ -169,12 +183,16 @@ func verify(p *ir.Program) error {
 			return ir.Errorf(ir.EModule, "the module imports %q, which this svm does not have", name).Hintf("upgrade svm")
 		}
 	}
+	var size int64
 	sizes := make(map[string]int, len(p.Files))
 	for i, f := range p.Files {
 		if !fs.ValidPath(f.Path) || f.Path == "." || strings.ContainsAny(f.Path, "\\\x00") || i > 0 && p.Files[i-1].Path >= f.Path {
 			return damaged("it has a file named %q", f.Path)
 		}
-		sizes[f.Path] = len(f.Data)
+		sizes[f.Path], size = len(f.Data), size+int64(len(f.Path)+len(f.Data))
+	}
+	if err := checkFiles(len(p.Files), size); err != nil {
+		return err
 	}
 	return verifyManifest(&p.Manifest, sizes)
 }

@@ -3,13 +3,13 @@ package vm
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/svm/svm/ir"
+	"github.com/svm/svm/vm/internal/rawjson"
 )
 
 // outcome is what came of performing a call: an end or a hold, or neither if it
@@ -87,7 +87,7 @@ func (s *sitting) attempt(ctx context.Context, p *pending) outcome {
 
 	switch approval, asks := errors.AsType[*Approval](err); {
 	case asks:
-		return outcome{call: p, hold: &holdBody{Prompt: cmp.Or(approval.Prompt, describe(&p.Call)), Reason: approval.Reason, Notes: notes}}
+		return outcome{call: p, hold: &holdBody{Prompt: cmp.Or(approval.Prompt, describe(&p.Call), "step "+p.Step.ID), Reason: approval.Reason, Notes: notes}}
 	case errors.Is(err, ErrCaller) && p.slot != nil && p.slot.guidance != "":
 		end := guidanceEnd()
 		return outcome{call: p, end: &end}
@@ -155,6 +155,9 @@ func (s *sitting) dispatch(ctx context.Context, p *pending) (reply, endBody, err
 		return reply{}, endBody{}, err
 	}
 	value, err := encode(result)
+	if p.Import == ir.ImportTool && rawjson.Measure(value).Depth > maxDepth {
+		err = ir.Errorf(ir.ELimit, "the tool's result is nested more than %d levels deep", maxDepth).Hintf("ask the tool for less")
+	}
 	return reply{Value: value}, endBody{}, err
 }
 
@@ -179,8 +182,8 @@ func (s *sitting) fill(ctx context.Context, p *pending) (reply, endBody, error) 
 		return reply{}, endBody{}, errors.New("the model gave neither an answer nor an error")
 	}
 	r := reply{Value: answer.Value, Problem: answer.Problem, By: answer.By}
-	if !json.Valid(r.Value) {
-		r.Value, r.Problem = nil, cmp.Or(r.Problem, "the answer is not JSON")
+	if why := flaw(r.Value, maxAnswer); why != "" {
+		r.Value, r.Problem = nil, cmp.Or(r.Problem, "the answer "+why)
 	}
 	// Slips of type are free for these two, and a model must not loop on that.
 	if r.By == "" || r.By == byCaller || r.By == byPerson {
@@ -190,7 +193,7 @@ func (s *sitting) fill(ctx context.Context, p *pending) (reply, endBody, error) 
 	if r.By != ByCache && !strings.HasPrefix(r.By, ByBlock) {
 		body.Usage.ModelCalls = max(body.Usage.ModelCalls, 1)
 	}
-	if json.Valid(answer.State) {
+	if flaw(answer.State, maxInput) == "" {
 		body.State = marshal(answer.State) // as the journal will give it back
 	}
 	return r, body, nil

@@ -34,7 +34,7 @@ func (m *Module) file(payload []byte) []byte {
 	if f := m.program.File(args.Path); f != nil {
 		data = f.Data
 	}
-	if args.End == nil && (!utf8.Valid(data) || len(data) > MaxInline) {
+	if args.End == nil && (len(data) > MaxInline || !utf8.Valid(data)) {
 		return marshal("(this file is binary or very large; scripts can use it from the skill's folder)")
 	}
 	if args.End != nil {
@@ -65,5 +65,13 @@ func match(payload []byte) []byte {
 	if err != nil {
 		return marshal(reply{Error: ir.Errorf(ir.EStepFailed, "%v", err).Hintf("patterns have RE2's syntax, without look-around or back references")})
 	}
-	return marshal(reply{Value: marshal(append([][]int{}, re.FindAllStringSubmatchIndex(string(args.Text), args.Max)...))})
+	most := maxSpans / (re.NumSubexp() + 1)
+	if args.Max < 0 || args.Max > most {
+		args.Max = most + 1
+	}
+	found := re.FindAllStringSubmatchIndex(string(args.Text), args.Max)
+	if len(found) > most {
+		return marshal(reply{Error: ir.Errorf(ir.ELimit, "the pattern has more than %d matches", most).Hintf("search less text at a time, or in a run step")})
+	}
+	return valueReply(marshal(append([][]int{}, found...)), 0)
 }

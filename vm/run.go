@@ -67,7 +67,7 @@ func Abort(ctx context.Context, j Journal, why *ir.Error) error {
 	if last == EntryFinish {
 		return nil
 	}
-	c.add(EntryFinish, 0, string(marshal(finishBody{Outcome: Failed, Error: why, Aborted: true})))
+	c.add(EntryFinish, 0, string(marshal(finishBody{Outcome: Failed, Error: cmp.Or(why, ir.Errorf(ir.ECancelled, "the run was cancelled")), Aborted: true})))
 	_, err := c.save(ctx)
 	return err
 }

@@ -230,6 +230,7 @@ func TestSkipIsNoAnswer(t *testing.T) {
 			t.Errorf("%s: got %v, want a usage error", decision, err)
 		}
 	}
+	r.wantError(&vm.Reply{Decision: "denied", Answer: json.RawMessage(`"v1"`)}, ir.EUsage)
 	r.ran()
 	r.want(&vm.Reply{Decision: vm.Approve, Answer: json.RawMessage(`"skip"`)}, vm.Done, "")
 }

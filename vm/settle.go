@@ -11,6 +11,9 @@ import (
 // settle applies a reply to the current request. It returns a result if the
 // reply is for another request, and then changes nothing.
 func (s *sitting) settle(ctx context.Context, r Reply) (*Result, error) {
+	if !slices.Contains([]string{"", Approve, Deny, Retry, Skip}, r.Decision) {
+		return nil, ir.Errorf(ir.EUsage, "%.40q is no decision", r.Decision).Hintf("give approve, deny, retry or skip")
+	}
 	result := s.result()
 	request := result.Request
 	half := slices.IndexFunc(s.open, (*pending).halfDone)
@@ -23,8 +26,11 @@ func (s *sitting) settle(ctx context.Context, r Reply) (*Result, error) {
 	case r.Request != "" && r.Request != request.ID:
 		result.Error = ir.Errorf(ir.EStale, "request %s is not the current one, so nothing was changed", r.Request).Hintf("answer request %s", request.ID)
 		return result, nil
-	case r.Answer != nil && !json.Valid(r.Answer):
-		result.Error = ir.Errorf(ir.ESlotInvalid, "the answer is not JSON").Hintf("answer request %s again; a string needs its double quotes", request.ID)
+	}
+	if why := flaw(r.Answer, maxAnswer); r.Answer != nil && why != "" {
+		if result.Error = ir.Errorf(ir.ESlotInvalid, "the answer %s", why).Hintf("answer request %s again", request.ID); why == notJSON {
+			result.Error.Hint += "; a string needs its double quotes"
+		}
 		return result, nil
 	}
 

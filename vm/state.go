@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
@@ -65,7 +66,11 @@ func (s *state) apply(ctx context.Context, e Entry, written any) error {
 	switch e.Kind {
 	case EntryHold:
 		p.hold = new(holdBody)
-		return decode(e, p.hold)
+		err := decode(e, p.hold)
+		if err == nil && p.slot == nil && p.hold.Error == nil && p.hold.Prompt == "" {
+			return diverged(e.Seq, "it holds a call for no reason")
+		}
+		return err
 	case EntryAgain:
 		var body againBody
 		err := decode(e, &body)
@@ -160,11 +165,20 @@ func (s *state) finished(e Entry, written any) error {
 	if err != nil {
 		return err
 	}
-	if r := s.guest.result; !body.Aborted && r != body && (r == nil || r.Outcome != body.Outcome || string(marshal(r.Output)) != string(marshal(body.Output))) {
+	if body != s.guest.result && !body.fits(s.guest.result) {
 		return diverged(e.Seq, "the program ends otherwise")
 	}
 	s.finish = body
 	return nil
+}
+
+// fits reports whether a journal may end so, if the program has that result or none.
+func (f *finishBody) fits(result *finishBody) bool {
+	if f.Aborted {
+		return f.Outcome == Failed && f.Error != nil
+	}
+	return result != nil && result.Outcome == f.Outcome && bytes.Equal(marshal(result.Output), marshal(f.Output)) &&
+		(result.Error == nil) == (f.Error == nil) && (f.Error == nil || result.Error.Code == f.Error.Code)
 }
 
 // uncertain reports whether p may or may not have happened, and is not safe to repeat.

@@ -175,7 +175,7 @@ func encode(v any) ([]byte, error) {
 	if err := e.Encode(v); err != nil {
 		return nil, err
 	}
-	return bytes.Clone(bytes.TrimSuffix(e.out.Bytes(), []byte("\n"))), nil
+	return escapeStrayBytes(bytes.TrimSuffix(e.out.Bytes(), []byte("\n"))), nil
 }
 
 // marshal encodes one of this package's own values, whose raw parts are known to be JSON.

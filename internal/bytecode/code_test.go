@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -66,6 +67,14 @@ func TestDecodeRefusesDamage(t *testing.T) {
 	if _, err := Decode(data); err == nil || !strings.Contains(err.Error(), "has version 2") {
 		t.Errorf("a later version: got %v", err)
 	}
+}
+
+func TestDecodeRefusesOneLongStringUsedOverAndOver(t *testing.T) {
+	c := sampleCode()
+	long := Const{Kind: ConstString, Text: strings.Repeat("x", 1<<20)}
+	c.Consts = append(c.Consts, slices.Repeat([]Const{long}, 4*MaxCodeSize>>20+1)...)
+	_, err := Decode(c.Encode())
+	wantRefusal(t, "a string that would be hashed for each use", err)
 }
 
 func TestVerifyRefuses(t *testing.T) {

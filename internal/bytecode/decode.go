@@ -48,6 +48,7 @@ type imageReader struct {
 	funcsAt  uint64
 	objects  map[uint64]Const
 	claimed  int // bytes that counts have promised; more than exist would be a memory bomb
+	quoted   int // bytes of strings, counted at each use; encoding them again looks at as many
 }
 
 func (r *imageReader) fail() {
@@ -166,6 +167,9 @@ func (r *imageReader) constant(v uint64) Const {
 	if !ok {
 		k = r.object(uint32(v), int64(v>>32)-imageBase)
 		r.objects[v] = k
+	}
+	if r.quoted += len(k.Text); r.quoted > 4*MaxCodeSize {
+		r.fail()
 	}
 	return k
 }
