@@ -19,7 +19,7 @@ import (
 // Limits on a response, in bytes.
 const (
 	maxStream  = 64 << 20 // most of a stream is the wrapping of its tokens
-	maxMessage = 8 << 20  // one event, or a reply that is not streamed
+	maxMessage = 8 << 20  // what the model said; also one event, or a reply that is not streamed
 	maxRefusal = 64 << 10 // what is read of an error's body
 )
 
@@ -44,13 +44,24 @@ func read(response *http.Response, d decoder, alive func()) (reply *Reply, err e
 	} else {
 		reply, err = readWhole(body, d)
 	}
-	if _, endless := errors.AsType[*http.MaxBytesError](err); endless || errors.Is(err, bufio.ErrTooLong) {
+	if _, endless := errors.AsType[*http.MaxBytesError](err); endless || errors.Is(err, bufio.ErrTooLong) || err == nil && reply.size() > maxMessage {
 		return nil, &Error{
-			Message: fmt.Sprintf("the reply is over the limit of %d MiB in one piece, or %d MiB in all", maxMessage>>20, maxStream>>20),
+			Message: fmt.Sprintf("the reply is over the limit of %d MiB, or %d MiB with the wrapping of a stream", maxMessage>>20, maxStream>>20),
 			Advice:  "check that the server keeps to its limit on tokens",
 		}
 	}
 	return reply, err
+}
+
+func (m *Message) size() int {
+	size := len(m.Text)
+	for _, call := range m.Calls {
+		size += len(call.ID) + len(call.Name) + len(call.Args)
+	}
+	for _, block := range m.Reasoning {
+		size += len(block)
+	}
+	return size
 }
 
 // A lineReader tells alive of all that comes, and waits for the end of a line:

@@ -113,8 +113,12 @@ func TestLimits(t *testing.T) {
 		}
 	}
 	text := strings.Repeat("x", maxMessage-100)
-	if reply, err := decode("openai", "", strings.NewReader(stream(delta(`"content":"`+text+`"`), done)), func() {}); err != nil || reply.Text != text {
+	long := delta(`"content":"` + text + `"`)
+	if reply, err := decode("openai", "", strings.NewReader(stream(long, done)), func() {}); err != nil || reply.Text != text {
 		t.Errorf("just under the limit: %v", err)
+	}
+	if _, err := decode("openai", "", strings.NewReader(stream(long, piece("", "a", filler), done)), func() {}); err == nil {
+		t.Error("two events passed the limit together")
 	}
 }
 

@@ -79,7 +79,8 @@ func (f *filler) fill(ctx context.Context, slot *vm.Slot, style Style, bound int
 		case request.Schema != nil && failure.Refuses("response_format", "schema", "output_config", "output format", "grammar", "structured output"):
 			// Only for this slot: it may be one schema that the server cannot take.
 			d.Decoding = decodePrompt
-		case request.Tools != nil && failure.Refuses("tool", "function call", "reasoning_content"): // which some want back with their calls
+		case request.Tools != nil && failure.Refuses("tool", "function call", "schema for function", "reasoning_content"):
+			// Some servers refuse a loose type for a tool, or want their reasoning back with each call.
 			f.noTools.Store(true)
 		default:
 			return nil, err

@@ -96,6 +96,7 @@ func TestOddReplies(t *testing.T) {
 		{agent, `"b"`, []string{says(`<tool_call>{"name":"sh"}</tool_call>`), says("b")}},
 		{agent, `"b"`, []string{"400 no tools", says(`{"calls":[{"tool":"sh","args":{"script":"echo "a""}}]}`), says(`So: {"result":"b"}`)}},
 		{agent, `"b"`, []string{calls("sh", `{"script":"ls"}`), "400 The `reasoning_content` must be passed back", says(`{"result":"b"}`)}},
+		{agent, `"b"`, []string{"400 Invalid schema for function 'a': object schema missing properties", says(`{"result":"b"}`)}},
 		{choice, `"fix"`, []string{says("<think>feat?</think>\nfix")}},
 		{list, `[1]`, []string{says("```json\n[1]\n```")}},
 		{list, `[1]`, []string{says(`Sure [sic]: {"answer": [1]}. Enjoy!`)}},
