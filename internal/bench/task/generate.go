@@ -41,7 +41,7 @@ func (g *generator) generate(family string, spec fields) ([]*Task, error) {
 	}
 	count, params := max(len(prompts), 1), fields{}
 	if countNode.Kind != 0 && (countNode.Decode(&count) != nil || count < 1 || count > maxCount) {
-		return nil, fmt.Errorf("count must be from 1 to %d", maxCount)
+		return nil, fmt.Errorf("count must be a number from 1 to %d, with no quotes", maxCount)
 	}
 	if paramsNode.Kind != 0 {
 		if err := paramsNode.Decode(&params); err != nil {
