@@ -229,7 +229,7 @@ func enclose(step *plantree.Step) {
 		return
 	}
 	setup := ""
-	if rest, ok := strings.CutPrefix(step.Cwd.Src, "~/"); ok {
+	if rest, ok := strings.CutPrefix(step.Cwd.Src+"/", "~/"); ok {
 		setup = "cd ~/" + shellWord(plantree.Text{Src: rest}) + "; "
 	} else if step.Cwd.Src != "" {
 		setup = "cd -- " + shellWord(step.Cwd) + "; "

@@ -143,7 +143,7 @@ func (m *mapping) body(e *plantree.Entry) {
 	output.expression("value", e.Output)
 	if e.OutputType != nil {
 		keywords := formatKeywords(e.OutputType)
-		if len(keywords) == 0 {
+		if len(keywords) == 0 || len(keywords) == 1 && keywords[0].key == "description" {
 			keywords.add("type", anyType)
 		}
 		output = append(output, keywords...)

@@ -133,8 +133,13 @@ func (p *parser) output(e *plantree.Entry, m member) {
 	if value, ok := find(members, "value"); ok {
 		e.Output = p.expression(value)
 	}
+	isType := func(m member) bool {
+		return m.name != "description" && slices.Contains(strings.Fields(typeKeys), m.name)
+	}
 	members = slices.DeleteFunc(members, func(m member) bool { return m.name == "value" })
 	switch {
+	case len(members) > 0 && e.Output.Src == "" && !slices.ContainsFunc(members, isType):
+		p.fail(m.value, "to give a dict, put it under value, as in output: {value: {"+clip(members[0].name)+": …}}", "output has neither a value nor a type")
 	case len(members) == 1 && members[0].name == "type" && members[0].value.Kind == yaml.MappingNode:
 		e.OutputType = p.typ(members[0])
 	case len(members) > 0:
@@ -233,7 +238,7 @@ func (p *parser) needs(m member) (n ir.Needs) {
 		case "paths":
 			n.Paths = p.words(m)
 		case "env":
-			n.Env = p.words(m)
+			n.Env = p.commaWords(m)
 		case "os":
 			n.OS = p.choices(m, "linux", "darwin", "windows")
 		default:

@@ -157,7 +157,7 @@ func checkText(t *testing.T, s string) {
 	raw, _ := json.Marshal(valid)
 	p := &plantree.Plan{
 		Rules: text, Needs: ir.Needs{Commands: []string{s, s}},
-		Inputs: []ir.Field{{Name: s, Type: &ir.Type{Description: valid, Default: raw, Properties: ir.Fields{{Name: valid, Type: &ir.Type{}}}}}},
+		Inputs: []ir.Field{{Name: s, Type: &ir.Type{Description: valid, Default: raw, Type: ir.Names{"object"}, Properties: ir.Fields{{Name: valid, Type: &ir.Type{}}}}}},
 		Entries: []*plantree.Entry{{Name: s, Output: text, Steps: []*plantree.Step{
 			{Kind: ir.Run, Main: text, From: s},
 			{Kind: ir.Ask, Main: text, If: text, With: []plantree.Text{text, text}},

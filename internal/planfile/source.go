@@ -12,9 +12,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
-	xunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
@@ -98,11 +97,7 @@ func (p *parser) load(data []byte) *yaml.Node {
 			"move long texts into the skill's files and use section()")
 		return nil
 	}
-	data, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		p.report(ir.EPlan, file, "the plan cannot be read as text: "+err.Error(), "save it as UTF-8")
-		return nil
-	}
+	data = disk.Text(data)
 	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	if !p.checkCharacters(data) {
 		return nil

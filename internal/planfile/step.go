@@ -128,6 +128,12 @@ func (p *parser) strayKey(spec kindSpec, m member) {
 	_, isKind := specOf(ir.Kind(m.name))
 	owners := kindsWith(m.name)
 	switch {
+	case isKind && (spec.kind == ir.Each || spec.kind == ir.Until):
+		p.fail(m.key, "put what it repeats in a list under steps", "this step has both %s and %s", spec.kind, m.name)
+	case m.name == "parallel" && m.value.Kind == yaml.SequenceNode:
+		p.fail(m.key, "put the list under steps, and beside it how many may overlap, as in parallel: 4", "parallel takes a number, not steps")
+	case m.name == "value" && spec.kind == ir.Set:
+		p.fail(m.key, "write id: NAME and set: VALUE", "set steps have no value")
 	case isKind:
 		p.fail(m.key, "a step does one thing; put - before this key to start another", "this step has both %s and %s", spec.kind, m.name)
 	case len(owners) > 0 && spec.kind == "":
@@ -164,7 +170,7 @@ func (p *parser) commonKey(s *plantree.Step, m member) bool {
 	case "needs":
 		s.Needs = p.needs(m)
 	case "caps":
-		if s.Caps = p.words(m); s.Caps == nil {
+		if s.Caps = p.commaWords(m); s.Caps == nil {
 			// Read as written it would withhold every grant, but it would withhold none.
 			p.fail(m.value, "list the grants that the step keeps, or remove caps", "caps is empty")
 		}
@@ -240,9 +246,9 @@ func (p *parser) kindKey(s *plantree.Step, m member) {
 	case "verify":
 		s.Verify = p.steps(m)
 	case "tools": // an empty list is none, where nil is all
-		s.Tools = append([]string{}, p.words(m)...)
+		s.Tools = append([]string{}, p.commaWords(m)...)
 	case "operators":
-		s.Operators = append([]string{}, p.words(m)...)
+		s.Operators = append([]string{}, p.commaWords(m)...)
 	case "guidance":
 		s.Guidance = p.boolean(m)
 	}

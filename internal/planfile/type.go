@@ -20,6 +20,8 @@ const (
 	anyType        = "any"
 )
 
+var typeNames = []string{"string", "integer", "number", "boolean", "array", "object", "null"}
+
 // fields reads inputs or parameters.
 func (p *parser) fields(m member) []ir.Field {
 	var fields []ir.Field
@@ -61,6 +63,10 @@ func require(t *ir.Type, property string) {
 
 // typ reads a JSON Schema, or a type's name alone.
 func (p *parser) typ(m member) *ir.Type {
+	if m.value.Kind == yaml.SequenceNode && len(m.value.Content) == 1 {
+		p.fail(m.value, listHint, "brackets around a type do not make a list of it")
+		return new(ir.Type)
+	}
 	if m.value.Kind != yaml.MappingNode {
 		return &ir.Type{Type: p.typeNames(m)}
 	}
@@ -76,7 +82,10 @@ func (p *parser) typeNames(m member) (names ir.Names) {
 		elements = p.list(m)
 	}
 	for _, e := range elements {
-		names = append(names, p.choice(e, "string", "integer", "number", "boolean", "array", "object", "null"))
+		if e.value.Kind != yaml.ScalarNode || !slices.Contains(typeNames, e.value.Value) {
+			p.mismatch(e, "one of "+strings.Join(typeNames, ", "), typeHint(e))
+		}
+		names = append(names, e.value.Value)
 	}
 	return names
 }
@@ -84,9 +93,19 @@ func (p *parser) typeNames(m member) (names ir.Names) {
 func (p *parser) keywords(members []member, where string, otherKeys ...string) *ir.Type {
 	t := new(ir.Type)
 	for _, m := range members {
-		if !p.keyword(t, m) && !slices.Contains(strings.Fields(annotationKeys), m.name) {
+		if isField(m, members) {
+			p.fail(m.key, fieldsHint, "%s is read as a keyword of %s, not as a field", clip(m.name), where)
+		} else if !p.keyword(t, m) && !slices.Contains(strings.Fields(annotationKeys), m.name) {
 			p.unknown(m, where, append(otherKeys, strings.Fields(typeKeys)...))
 		}
+	}
+	// JSON Schema would let any other kind of value pass, which is not what is meant.
+	switch {
+	case has(members, "type") || t.Enum != nil || t.AnyOf != nil:
+	case t.Properties != nil:
+		t.Type = ir.Names{"object"}
+	case t.Items != nil:
+		t.Type = ir.Names{"array"}
 	}
 	return t
 }

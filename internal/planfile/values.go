@@ -11,7 +11,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/svm/svm/internal/plantree"
-	"github.com/svm/svm/internal/suggest"
 	"github.com/svm/svm/ir"
 )
 
@@ -66,7 +65,13 @@ func (p *parser) mismatch(m member, want, hint string) {
 func (p *parser) mapping(m member, want string) ([]member, bool) {
 	n := m.value
 	if n.Kind != yaml.MappingNode {
-		p.mismatch(m, want, "")
+		hint := ""
+		if n.Kind == yaml.SequenceNode && (m.name == "inputs" || m.name == "params" || m.name == "properties") {
+			hint = "write each as NAME: TYPE, as in " + m.name + ": {file: string}"
+		} else if m.name == "needs" {
+			hint = "it lists what the machine must have; steps run in their order, and need not name each other"
+		}
+		p.mismatch(m, want, hint)
 		return nil, false
 	}
 	members := make([]member, 0, len(n.Content)/2)
@@ -123,44 +128,6 @@ func (p *parser) list(m member) []member {
 	return elements
 }
 
-// unknown reports a key that is none of keys.
-func (p *parser) unknown(m member, where string, keys []string) {
-	if !p.full() {
-		p.fail(m.key, hintFor(m.name, keys, "its keys are"), "unknown key %q in %s", clip(m.name), where)
-	}
-}
-
-func hintFor(word string, names []string, lead string) string {
-	for _, name := range synonyms(word) {
-		if slices.Contains(names, name) {
-			return fmt.Sprintf("did you mean %s?", name)
-		}
-	}
-	return suggest.Hint(word, names, lead)
-}
-
-// synonyms gives our words for those that other workflow formats use.
-func synonyms(word string) []string {
-	for _, row := range [...][2]string{
-		{"version", "svm"}, {"name", "id"}, {"when condition", "if"}, {"quote source description", "from"},
-		{"sh shell bash cmd command script exec", "run"}, {"prompt llm question", "ask"}, {"approve", "confirm"},
-		{"for foreach for_each loop map", "each"}, {"while", "until"}, {"assert require", "check"},
-		{"do then group body", "steps"}, {"let compute expr", "set"}, {"url http get", "fetch"},
-		{"content contents", "text"}, {"schema output type", "returns"}, {"outputs result return", "output"},
-		{"parameters params arguments args input", "inputs params args"}, {"context input", "with"},
-		{"retries", "retry"}, {"backoff wait", "delay"}, {"attempts times max_turns limit", "max"}, {"catch else fallback continue-on-error continue_on_error on_fail on_failure", "on_error"},
-		{"requires", "needs"}, {"bins", "commands"}, {"macos mac osx", "darwin"}, {"choices options", "enum"},
-		{"min", "minimum"}, {"max", "maximum"}, {"regex", "pattern"},
-		{"str text path file", "string"}, {"int", "integer"}, {"float", "number"}, {"bool", "boolean"},
-		{"list", "array"}, {"dict map", "object"}, {"None none", "null"},
-	} {
-		if slices.Contains(strings.Fields(row[0]), word) {
-			return strings.Fields(row[1])
-		}
-	}
-	return nil
-}
-
 // tagged reports a leading ! that YAML took for a tag and dropped, which would
 // turn `run: ! grep x` into its opposite.
 func (p *parser) tagged(n *yaml.Node) bool {
@@ -178,7 +145,7 @@ func (p *parser) str(m member) string {
 	n := m.value
 	switch {
 	case n.Kind != yaml.ScalarNode:
-		p.mismatch(m, "text", "if it starts with a bracket or has a colon, "+quoteHint)
+		p.mismatch(m, "text", textHint(m))
 	case p.tagged(n):
 	case n.Tag == "!!binary":
 		data, err := base64.StdEncoding.DecodeString(n.Value)
@@ -278,11 +245,13 @@ func (p *parser) place(m member) ir.Pos {
 const mainFile = "SKILL.md"
 
 func (p *parser) template(m member) plantree.Text {
+	p.checkUnquoted(m)
 	return plantree.Text{Src: p.str(m), Pos: p.textPos(m.value)}
 }
 
 // filled is template for one that may not be empty.
 func (p *parser) filled(m member) plantree.Text {
+	p.checkUnquoted(m)
 	return plantree.Text{Src: p.word(m), Pos: p.textPos(m.value)}
 }
 
@@ -301,7 +270,7 @@ func (p *parser) expression(m member) plantree.Text {
 		p.tagged(n)
 		return plantree.Text{Src: p.collection(m), Pos: p.pos(n)}
 	}
-	text := p.filled(m)
+	text := plantree.Text{Src: p.word(m), Pos: p.textPos(n)}
 	switch {
 	case verbatim(n), n.Tag == "!!binary":
 	case n.Tag == "!!null":

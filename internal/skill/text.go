@@ -4,19 +4,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/ir"
 )
 
 // decode returns a file's text with LF line ends and no byte order mark.
 func decode(f *ir.File) (string, *ir.Error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), f.Data)
-	if err != nil {
-		return "", ir.Errorf(ir.ESkill, "the file cannot be decoded: %v", err).At(ir.Pos{File: f.Path}).Hintf("save it as UTF-8")
-	}
-	text := strings.TrimLeft(string(data), "\ufeff")
+	text := strings.TrimLeft(string(disk.Text(f.Data)), "\ufeff")
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	if at := strings.IndexByte(text, 0); at >= 0 {
 		return "", ir.Errorf(ir.ESkill, "the file holds a zero byte, so it is binary, or UTF-16 without a byte order mark").

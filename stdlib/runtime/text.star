@@ -5,7 +5,7 @@ def flags(value):
     return value
 
 def slug(text):
-    return "-".join("".join([c if c.isalnum() or c > "\x7f" else " " for c in text.lower().elems()]).split())
+    return "-".join("".join([c if c.isalnum() or c > "\x7f" else " " for c in (text or "").lower().elems()]).split())
 
 def words(text):
     """Splits text as a shell would, minding quotes and backslashes and expanding nothing."""

@@ -306,7 +306,7 @@ func methodReceivers(name string) kind {
 		return kDict
 	case "clear", "pop":
 		return kList | kDict
-	case "index":
+	case "index", "count":
 		return kList | kString
 	}
 	if _, ok := builtins()["."+name]; ok {
@@ -342,9 +342,9 @@ func (c *checker) method(e *syntax.CallExpr, fn *syntax.DotExpr) *typ {
 		return listOf(c.element(t))
 	case "items":
 		return listOf(&typ{kinds: kTuple})
-	case "index":
+	case "index", "count":
 		return intType
-	case "count", "find", "rfind", "rindex":
+	case "find", "rfind", "rindex":
 		c.want(name, args, kString)
 		return intType
 	case "startswith", "endswith":
@@ -398,6 +398,10 @@ func (c *checker) noMethod(t *typ, name *syntax.Ident) {
 		hint = name.Name + " is a field; remove the parentheses"
 	case name.Name == "contains" || name.Name == "includes":
 		hint = "write X in Y"
+	case name.Name == "sort" || name.Name == "reverse":
+		hint = "write sorted(LIST) or reversed(LIST)"
+	case name.Name == "group":
+		hint = "a match is a list: write MATCH[1]"
 	case name.Name == "trim":
 		hint = "did you mean strip?"
 	case name.Name == "join":

@@ -20,6 +20,7 @@ const (
 	WSkipped     = "W_SKIPPED"     // a field of a step that may have no value
 	WConstant    = "W_CONSTANT"    // a comparison that always gives the same result
 	WUnreachable = "W_UNREACHABLE" // a step after a return
+	WNoHole      = "W_NO_HOLE"     // a value that is named in a text, but not put into it
 	WDash        = "W_DASH"        // a flag that the run would refuse
 )
 
@@ -66,6 +67,7 @@ type checker struct {
 	builtins  map[string]bytecode.Builtin // methods have a dot before their names
 	sections  map[string]bool             // ids, titles and files, by sectionKey
 	operators map[string]bool
+	variables map[string]bool // of the shell, once needed
 	joined    map[[2]*typ]*typ
 	outputs   map[*plantree.Entry]*typ // of this plan's entries and of those that it calls
 	// mutated is set once an expression changes a list or dict in place. Nothing
@@ -107,6 +109,11 @@ func (c *checker) run() {
 	c.bind("argv", &variable{typ: listOf(stringType)})
 	c.inputs(c.plan.Inputs)
 	c.template(c.plan.Rules)
+	if len(c.plan.Entries) > 0 && c.plan.Entries[0].Pos.Line > 0 { // a derived rule is the skill's own word, and may be idle
+		for _, rule := range c.plan.Never {
+			c.never(rule)
+		}
+	}
 	for _, op := range c.plan.Operators {
 		c.operator(op)
 	}

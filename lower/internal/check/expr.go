@@ -15,7 +15,9 @@ import (
 
 // expression checks one expression. The tree is nil if it does not parse.
 func (c *checker) expression(text plantree.Text) (syntax.Expr, *typ) {
-	c.text = text
+	if c.text = text; c.strayDate(text) {
+		return nil, anyType
+	}
 	e, err := parse(text.Src)
 	if err != nil {
 		c.syntaxError(err)
@@ -34,8 +36,14 @@ func (c *checker) value(text plantree.Text) *typ {
 	return t
 }
 
-// template checks the holes of a template. There are no literals if it does not parse.
+// template is holes for a text that is not a script.
 func (c *checker) template(text plantree.Text) (literals []string, holes []plantree.Text, types []*typ) {
+	c.otherHoles(text, false)
+	return c.holes(text)
+}
+
+// holes checks the holes of a template. There are no literals if it does not parse.
+func (c *checker) holes(text plantree.Text) (literals []string, holes []plantree.Text, types []*typ) {
 	literals, holes, err := text.Split()
 	if err != nil {
 		e := ir.AsError(err, ir.EPlan)

@@ -60,7 +60,9 @@ func (c *checker) binary(e *syntax.BinaryExpr) *typ {
 	}
 	if result == 0 {
 		hint := conversionHint(x, y.kinds)
-		if hint == "" || e.Op == syntax.PLUS && x.is(kString) {
+		if e.Op == syntax.PIPE && y.kinds == kAny {
+			hint = "there are no filters; call a function or a method, as in x.upper()"
+		} else if hint == "" || e.Op == syntax.PLUS && x.is(kString) {
 			hint = conversionHint(y, x.kinds)
 		}
 		c.errorf(c.pos(e.OpPos), hint, "cannot apply %s to %s and %s", e.Op, x, y)

@@ -251,6 +251,8 @@ func (c *checker) nameHint(name string) string {
 		return "did you mean None?"
 	case "inputs", "steps", "params":
 		return "write the name alone, without " + name + ". before it"
+	case "set":
+		return "there are no sets; for a list's distinct items, write {x: 1 for x in LIST}.keys()"
 	case "error":
 		return "error is defined in the steps of on_error"
 	case "answer":

@@ -55,7 +55,7 @@ func (c *checker) step(s *plantree.Step) *typ {
 	}
 	var condition syntax.Expr
 	if s.If.Src != "" {
-		condition, _ = c.expression(s.If)
+		condition = c.condition(s.If)
 	}
 	v := &variable{needs: implied(condition, true), fallible: s.OnError == plantree.OnErrorContinue || s.OnError == plantree.OnErrorAsk}
 
@@ -63,7 +63,7 @@ func (c *checker) step(s *plantree.Step) *typ {
 	c.assume(v.needs)
 	var learned []string // what is true of every run that gets past the step
 	if s.Kind == ir.Check {
-		test, _ := c.expression(s.Main)
+		test := c.condition(s.Main)
 		c.template(s.Message)
 		v.typ, learned = anyType, implied(test, true)
 	} else {
@@ -131,16 +131,18 @@ func (c *checker) result(s *plantree.Step) *typ {
 }
 
 func (c *checker) script(text plantree.Text, owner any) {
-	literals, holes, types := c.template(text)
+	c.otherHoles(text, true)
+	literals, holes, types := c.holes(text)
 	if literals == nil {
 		return
 	}
-	_, places, err := shell.BindText(text)
+	script, places, err := shell.BindText(text)
 	if err != nil {
 		e := ir.AsError(err, ir.EPlan)
 		c.errorf(e.Pos, e.Hint, "%s", e.Message)
 		return
 	}
+	c.otherVariables(text, script)
 	for i, hole := range holes {
 		t := types[i]
 		dash := t.trust != trustNone && (!c.mutated || !t.may(kList) || strings.HasPrefix(hole.Src, "flags("))
@@ -148,6 +150,9 @@ func (c *checker) script(text plantree.Text, owner any) {
 		switch {
 		case places[i].Integer && !t.may(kNumber|kString):
 			c.errorf(hole.Pos, conversionHint(t, kInt), "arithmetic in a script takes an integer, not %s", t)
+		case t.is(kDict) && t.fields["stdout"] != nil:
+			c.warnf(WNoHole, hole.Pos, "did you mean "+hole.Src+".stdout.strip()? For the JSON, write json.encode("+hole.Src+")",
+				"%s is put in as JSON with stdout, stderr and code, not as what it printed", hole.Src)
 		case places[i].StartsWord && t.flag && !dash:
 			c.warnf(WDash, hole.Pos, "give the flags a hole of their own, or wrap the value in flags() if all of it is safe as a flag",
 				`this value mixes flags with other text, so a leading "-" will be refused`)
@@ -220,9 +225,13 @@ func (c *checker) group(s *plantree.Step) *typ {
 	c.inTask = c.inTask || s.Parallel > 1
 	switch s.Kind {
 	case ir.Each:
-		_, over := c.expression(s.Main)
+		e, over := c.expression(s.Main)
 		if !over.may(kIterable) {
-			c.errorf(s.Main.Pos, conversionHint(over, kList), "each goes over a list, not %s", over)
+			hint := conversionHint(over, kList)
+			if in, ok := e.(*syntax.BinaryExpr); ok && in.Op == syntax.IN {
+				hint = "write each: LIST, and as: NAME beside it"
+			}
+			c.errorf(s.Main.Pos, hint, "each goes over a list, not %s", over)
 			over = anyType
 		}
 		if len(s.Steps) == 0 && s.Value.Src == "" {
@@ -249,7 +258,7 @@ func (c *checker) group(s *plantree.Step) *typ {
 	}
 	t := c.steps(s.Steps)
 	if s.Kind == ir.Until {
-		test, _ := c.expression(s.Main)
+		test := c.condition(s.Main)
 		c.assume(implied(test, true))
 	}
 	if s.Value.Src != "" {

@@ -100,8 +100,11 @@ func (t *typ) is(k kind) bool { return t.kinds&k != 0 && t.kinds&^(k|kNone) == 0
 
 // String names the type. That a step may have been skipped is beside the point of an error.
 func (t *typ) String() string {
-	if t.kinds == kNone {
+	switch t.kinds {
+	case kNone:
 		return "None"
+	case kAny:
+		return "a value"
 	}
 	return (t.kinds &^ kNone).String()
 }
