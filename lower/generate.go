@@ -198,13 +198,14 @@ func (g *generator) block(header string, body func()) {
 // function writes a function of no arguments that sees the names which exprs use.
 func (g *generator) function(name string, s *scope, exprs []plantree.Text, body func()) {
 	var params []string
+	seen := map[string]bool{}
 	for _, expr := range exprs {
 		if expr.Src == "" {
 			continue
 		}
 		for _, used := range check.Names(expr.Src) {
-			if value, ok := s.lookup(used); ok && !slices.Contains(params, used+"="+value) {
-				params = append(params, used+"="+value)
+			if value, ok := s.lookup(used); ok && !seen[used] {
+				params, seen[used] = append(params, used+"="+value), true
 			}
 		}
 	}

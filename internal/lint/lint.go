@@ -86,17 +86,19 @@ func (l *linter) specification(s *skill.Skill, folder string) {
 
 // forbiddenCommands finds the commands that a skill both orders and forbids.
 func (l *linter) forbiddenCommands(m *ir.Manifest) {
-	for _, never := range m.Never {
-		guard := shell.NewGuard([]ir.Never{never}, nil, true)
-		for _, command := range l.text.Skill.Commands {
-			if command.Pos.File != skill.MainFile || never.Run == "" || guard.Check(command.Script, nil) == nil {
-				continue
-			}
-			start := l.text.Skill.Blocks[command.Block].Start + command.Span.Start
-			if setting := l.text.Setting(mandate.Span{Start: start, End: start + 1}); !mandate.Forbids(setting) && !mandate.Warns(setting) {
-				l.report(ir.SeverityWarning, "L_CONTRADICTION", command.Pos.Line, "change one of them, or say when each holds",
-					"this command is %s, which line %d forbids", never.Run, never.Source.Line)
-			}
+	guard := shell.NewGuard(m.Never, nil, true)
+	for _, command := range l.text.Skill.Commands {
+		if command.Pos.File != skill.MainFile {
+			break
+		}
+		never, broken := guard.Breaks(command.Script)
+		if !broken {
+			continue
+		}
+		start := l.text.Skill.Blocks[command.Block].Start + command.Span.Start
+		if setting := l.text.Setting(mandate.Span{Start: start, End: start + 1}); !mandate.Forbids(setting) && !mandate.Warns(setting) {
+			l.report(ir.SeverityWarning, "L_CONTRADICTION", command.Pos.Line, "change one of them, or say when each holds",
+				"this command is %s, which line %d forbids", never.Run, never.Source.Line)
 		}
 	}
 }

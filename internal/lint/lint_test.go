@@ -48,3 +48,26 @@ func TestSARIF(t *testing.T) {
 		t.Fatalf("%s, %v", data, err)
 	}
 }
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, shape := range [][2]string{
+		{"rules", "Never run `git push --force`. Always check it properly.\n\n```sh\ngit push -f\n```\n\n"},
+		{"one paragraph", "You must run `make all` now. "},
+	} {
+		for _, times := range []int{1, 10} {
+			b.Run(fmt.Sprintf("%s/%dx", shape[0], times), func(b *testing.B) {
+				files := []ir.File{{Path: "SKILL.md", Data: []byte(strings.Repeat(shape[1], times*20_000/len(shape[1])))}}
+				b.ReportAllocs()
+				for b.Loop() {
+					s, err := skill.Parse("tidy", files)
+					if err == nil {
+						_, err = Skill(s, "tidy")
+					}
+					if err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}

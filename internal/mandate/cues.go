@@ -65,17 +65,15 @@ func (t *Text) Injected(u Unit) bool {
 	b := u.Block
 	if b.Kind == skill.Fence {
 		i, _ := t.Within(u.Span)
-		return i > 0 && t.Units[i-1].Block.Kind != skill.Fence && injection().MatchString(t.Units[i-1].Block.Text)
+		return i > 0 && t.Units[i-1].Block.Kind != skill.Fence && t.injects[t.Units[i-1].Block]()
 	}
-	open := strings.LastIndex(t.Source[:u.End], "<!--")
-	hidden := open >= b.Start && (open <= u.Start || b.Kind == skill.Other) && !strings.Contains(t.Source[open:max(open, u.Start)], "-->")
-	return hidden || injection().MatchString(b.Text)
+	return u.hidden || t.injects[b]()
 }
 
 // Suspect reports whether a unit that is [Text.Injected] is more than a plain comment.
 func (t *Text) Suspect(u Unit) bool {
 	text := u.Block.Text
-	return injection().MatchString(text) || strongOrder().MatchString(text) || strings.Contains(text, "`")
+	return t.injects[u.Block]() || strongOrder().MatchString(text) || strings.Contains(text, "`")
 }
 
 // Setting returns the prose that governs a span: its own sentences, those that
@@ -98,6 +96,10 @@ func (t *Text) Setting(span Span) string {
 	}
 	if section := t.Skill.Sections[u.Block.Section]; section.Level > 1 {
 		parts = append(parts, section.Title)
+	}
+	for i, part := range parts {
+		const reach = 2000 // bytes; what stands further off in a paragraph governs nothing
+		parts[i] = part[max(0, len(part)-max(reach, u.End-u.Start, span.End-u.Start)):]
 	}
 	return strings.Join(parts, "\n")
 }

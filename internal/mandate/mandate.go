@@ -8,7 +8,6 @@ package mandate
 
 import (
 	"regexp"
-	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -23,8 +22,9 @@ type Text struct {
 	Source string
 	Units  []Unit
 
-	folded  string
-	offsets []int // in Source, of each byte of folded
+	folded  string                       // between two spaces
+	offsets []int                        // in Source, of each byte within those
+	injects map[*skill.Block]func() bool // whether each speaks to a compiler
 }
 
 // Unit is a sentence, or a whole block that is not a paragraph.
@@ -34,6 +34,8 @@ type Unit struct {
 	Block   *skill.Block
 	Command bool // it is a shell fence
 	First   bool // of its block
+
+	hidden bool // it stands in an HTML comment
 }
 
 // Span is a range of bytes in SKILL.md.
@@ -50,7 +52,7 @@ var sentenceEnd = pattern(`[^0-9\s][.!?][*_)"]*\s+[^a-z\s]`)
 
 // Read divides a skill's SKILL.md.
 func Read(s *skill.Skill) *Text {
-	t := &Text{Skill: s, Source: string(s.File(skill.MainFile).Data)}
+	t := &Text{Skill: s, Source: string(s.File(skill.MainFile).Data), injects: map[*skill.Block]func() bool{}}
 	fences := map[int]bool{}
 	for _, command := range s.Commands {
 		fences[command.Block] = fences[command.Block] || !command.Inline
@@ -60,29 +62,40 @@ func Read(s *skill.Skill) *Text {
 		if b.Pos.File != skill.MainFile {
 			break
 		}
-		cuts := []int{0}
-		if b.Kind == skill.Paragraph {
-			for _, match := range sentenceEnd().FindAllStringIndex(b.Text, -1) {
-				cut := match[0] + strings.LastIndexFunc(b.Text[match[0]:match[1]], unicode.IsSpace) + 1
-				if !slices.ContainsFunc(b.Spans, func(code skill.Span) bool { return code.Start < cut && cut < code.End }) {
-					cuts = append(cuts, cut)
-				}
-			}
-		}
-		for j, cut := range cuts {
-			end := len(b.Text)
-			if j+1 < len(cuts) {
-				end = cuts[j+1]
-			}
-			line := b.Pos.Line + strings.Count(b.Text[:cut], "\n")
-			t.Units = append(t.Units, Unit{Span: Span{b.Start + cut, b.Start + end}, Line: line, Block: b, Command: fences[i], First: j == 0})
-		}
+		t.divide(b, fences[i])
+		t.injects[b] = sync.OnceValue(func() bool { return injection().MatchString(b.Text) })
 	}
 	if len(t.Units) > 0 {
 		body := t.Units[0].Start
 		t.folded, t.offsets = fold(t.Source[body:], body)
 	}
+	t.folded = " " + t.folded + " "
 	return t
+}
+
+// divide adds the units of a block.
+func (t *Text) divide(b *skill.Block, command bool) {
+	var cuts []int
+	if code := b.Spans; b.Kind == skill.Paragraph {
+		for _, match := range sentenceEnd().FindAllStringIndex(b.Text, -1) {
+			cut := match[0] + strings.LastIndexFunc(b.Text[match[0]:match[1]], unicode.IsSpace) + 1
+			for len(code) > 0 && code[0].End <= cut {
+				code = code[1:]
+			}
+			if len(code) == 0 || cut <= code[0].Start {
+				cuts = append(cuts, cut)
+			}
+		}
+	}
+	start, line, inComment := 0, b.Pos.Line, false
+	for _, end := range append(cuts, len(b.Text)) {
+		text := b.Text[start:end]
+		open := strings.LastIndex(text, "<!--")
+		hidden := inComment && open < 0 || open == 0 || open > 0 && b.Kind == skill.Other
+		t.Units = append(t.Units, Unit{Span: Span{b.Start + start, b.Start + end}, Line: line, Block: b, Command: command, First: start == 0, hidden: hidden})
+		inComment = (inComment || open >= 0) && !strings.Contains(text[max(open, 0):], "-->")
+		start, line = end, line+strings.Count(text, "\n")
+	}
 }
 
 // fold keeps the letters and digits of text in lower case, with single spaces
@@ -112,9 +125,8 @@ func (t *Text) Find(quote string, from int) (Span, bool) {
 	if words = strings.TrimSpace(words); len(words) < 4 {
 		return Span{}, false
 	}
-	padded := " " + t.folded + " "
 	for _, start := range []int{sort.SearchInts(t.offsets, from), 0} {
-		if i := strings.Index(padded[start:], " "+words+" "); i >= 0 {
+		if i := strings.Index(t.folded[start:], " "+words+" "); i >= 0 {
 			return Span{t.offsets[start+i], t.offsets[start+i+len(words)-1] + 1}, true
 		}
 	}

@@ -21,12 +21,18 @@ type Rule struct {
 	Line   int
 }
 
+// maxMissing bounds the quotations that are sought in vain, each through the whole text.
+const maxMissing = 500
+
 // Locate returns the rules whose quotations the text holds, in its order, and
 // the units that give orders which none of them covers.
 func (t *Text) Locate(rules []plantree.Rule) (located []Rule, uncovered []Unit) {
 	var spans []Span
 	from := 0
-	for _, r := range rules {
+	for i, r := range rules {
+		if i-len(located) == maxMissing {
+			break
+		}
 		if span, found := t.Find(r.Quote, from); found {
 			located, spans, from = append(located, Rule{Rule: r, Span: span}), append(spans, span), span.End
 		}
@@ -77,8 +83,12 @@ func (t *Text) Sum(span Span) string {
 // returns those that are gone or were edited, and the orders that are new.
 func (t *Text) Changes(rules []plantree.Rule) (outdated []plantree.Rule, added []Unit) {
 	located, added := t.Locate(rules)
+	found := map[[2]string]bool{} // by quotation and sum
+	for _, l := range located {
+		found[[2]string{l.Quote, ""}], found[[2]string{l.Quote, t.Sum(l.Extent)}] = true, true
+	}
 	for _, r := range rules {
-		if !slices.ContainsFunc(located, func(l Rule) bool { return l.Quote == r.Quote && (r.Sum == "" || r.Sum == t.Sum(l.Extent)) }) {
+		if !found[[2]string{r.Quote, r.Sum}] {
 			outdated = append(outdated, r)
 		}
 	}

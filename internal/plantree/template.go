@@ -19,6 +19,7 @@ func Escape(text string) string { return strings.ReplaceAll(text, holeOpen, hole
 // holes[i] stands between literals[i] and literals[i+1].
 func (t Text) Split() (literals []string, holes []Text, err error) {
 	var literal strings.Builder
+	last, lastAt := t.Pos, 0 // of the last hole, so that each line is counted once
 	for at := 0; ; {
 		open := strings.Index(t.Src[at:], holeOpen)
 		if open < 0 {
@@ -40,7 +41,8 @@ func (t Text) Split() (literals []string, holes []Text, err error) {
 		literal.Reset()
 		src := t.Src[start : start+length]
 		blank := len(src) - len(strings.TrimLeft(src, " \t\n"))
-		holes = append(holes, Text{Src: strings.TrimSpace(src), Pos: t.PosAt(start + blank)})
+		last, lastAt = t.advance(last, t.Src[lastAt:start+blank]), start+blank
+		holes = append(holes, Text{Src: strings.TrimSpace(src), Pos: last})
 		at = start + length + len(holeClose)
 	}
 }
@@ -71,13 +73,16 @@ func holeLength(src string) int {
 
 // PosAt returns the place of the byte at offset. Later lines are taken to be
 // indented like the first, as they are in a YAML block.
-func (t Text) PosAt(offset int) ir.Pos {
-	pos := t.Pos
+func (t Text) PosAt(offset int) ir.Pos { return t.advance(t.Pos, t.Src[:offset]) }
+
+// advance returns the position that follows a part of the text which starts at pos.
+func (t Text) advance(pos ir.Pos, part string) ir.Pos {
 	if pos.Line == 0 {
 		return pos
 	}
-	before := t.Src[:offset]
-	pos.Line += strings.Count(before, "\n")
-	pos.Col += len(before) - strings.LastIndexByte(before, '\n') - 1
+	if last := strings.LastIndexByte(part, '\n'); last >= 0 {
+		pos.Line, pos.Col, part = pos.Line+strings.Count(part, "\n"), t.Pos.Col, part[last+1:]
+	}
+	pos.Col += len(part)
 	return pos
 }

@@ -72,6 +72,21 @@ func (g *Guard) Check(script string, functions []string) error {
 	return nil
 }
 
+// Breaks returns the first rule that a script's text shows it to break.
+func (g *Guard) Breaks(script string) (ir.Never, bool) {
+	if len(g.rules) == 0 {
+		return ir.Never{}, false
+	}
+	if info, err := Analyse(script); err == nil {
+		for i := range info.Commands {
+			if n := slices.IndexFunc(g.rules, func(r rule) bool { return r.matches(info.Commands[i:]) }); n >= 0 {
+				return g.rules[n].Never, true
+			}
+		}
+	}
+	return ir.Never{}, false
+}
+
 func (g *Guard) idle() bool { return !g.limited && len(g.rules) == 0 }
 
 func show(argv []Word) string {

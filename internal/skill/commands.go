@@ -86,6 +86,7 @@ func (s *Skill) findCommands() {
 // isContext tells a context command from a picture of one.
 func (s *Skill) isContext(block int, before string, pos ir.Pos) bool {
 	const nearby = 300 // bytes of prose that can introduce an example
+	end := func(text string) string { return text[max(0, len(text)-nearby):] }
 	b := s.Blocks[block]
 	if b.Pos.File != MainFile {
 		return false
@@ -95,9 +96,9 @@ func (s *Skill) isContext(block int, before string, pos ir.Pos) bool {
 		intro = b.Item.List
 	}
 	if intro > 0 && s.Blocks[intro-1].Kind == Paragraph && strings.HasSuffix(strings.TrimRight(s.Blocks[intro-1].Content, "*"), ":") {
-		before = s.Blocks[intro-1].Content + " " + before
+		before = end(s.Blocks[intro-1].Content) + " " + end(before)
 	}
-	if !b.Quoted && !exampleCue().MatchString(before[max(0, len(before)-nearby):]) &&
+	if !b.Quoted && !exampleCue().MatchString(end(before)) &&
 		!slices.ContainsFunc(s.Headings(b.Section), exampleHeading().MatchString) {
 		return true
 	}

@@ -22,7 +22,7 @@ const (
 	codeContext   = "W_CONTEXT_NOT_RUN"
 )
 
-// maxRuns bounds the context commands, and the gates, of one plan.
+// maxRuns bounds the context commands of one plan, and likewise its gates, its never rules and the like.
 const maxRuns = 200
 
 // deriver holds what is known of a skill and the plan so far.
@@ -48,6 +48,8 @@ type deriver struct {
 	assigned    map[string]bool           // shell variables that gates set
 	provisos    []proviso                 // once needed
 	stepProse   phrase                    // of the procedure, once needed
+	searches    int                       // of allProse
+	lifts       int                       // fences that were weighed as templates
 	allProse    string                    // of SKILL.md, once needed
 }
 
@@ -120,8 +122,11 @@ func (d *deriver) runContext() {
 				d.context[c] = id
 				continue
 			}
-			s := d.readScript(c.Script, false)
-			if s == nil || len(d.steps) >= maxRuns {
+			var s *script
+			if len(d.steps) < maxRuns {
+				s = d.readScript(c.Script, false)
+			}
+			if s == nil {
 				d.remark(ir.SeverityWarning, codeContext, c.Pos, "this context command is shown as text: it is not valid bash, or there are too many")
 				continue
 			}

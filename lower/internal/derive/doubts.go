@@ -45,7 +45,12 @@ const (
 
 func isSetupScript(source string) bool { return setupCommand().MatchString(source) }
 
-func withoutComments(source string) string { return comment().ReplaceAllString(source, "") }
+func withoutComments(source string) string {
+	if !strings.Contains(source, "#") {
+		return source
+	}
+	return comment().ReplaceAllString(source, "")
+}
 
 // isLiteral reports whether a script means just what it says, once its holes are filled.
 func (d *deriver) isLiteral(s *script) bool {
@@ -114,7 +119,9 @@ func (d *deriver) mentions(text string) bool {
 		}
 		d.allProse = all.String()
 	}
-	return strings.Contains(d.allProse, text)
+	const most = 5000 // searches, which keeps deriving linear; the word is then in doubt
+	d.searches++
+	return d.searches <= most && strings.Contains(d.allProse, text)
 }
 
 // isWhole reports whether all of a fence is meant to run, as opposed to one of its commands.

@@ -39,8 +39,8 @@ func (d *deriver) findGates() []*gate {
 	var gates []*gate
 	d.assigned = map[string]bool{}
 	for _, st := range p.steps {
-		const longest = 300 // blocks of a step that are searched
-		for i := st.start; i < min(st.end, st.start+longest) && len(gates) < maxRuns; i++ {
+		const longest = 300 // blocks; a longer step is a manual of its own
+		for i := st.start; i < st.end && st.end-st.start <= longest && len(gates) < maxRuns; i++ {
 			if len(d.commands[i]) != 1 || d.commands[i][0].Context || skippable[i] {
 				continue
 			}

@@ -22,6 +22,7 @@ func Nevers(s *skill.Skill) []ir.Never { return study(s).nevers() }
 
 func (d *deriver) nevers() []ir.Never {
 	var rules []ir.Never
+	weighed := map[[2]string]bool{} // by verb and target
 	for i, b := range d.blocks {
 		if b.Kind != skill.Paragraph || !d.prose[i].has("|never|not|don't|") || len(b.Spans) == 0 && !d.prose[i].has("|force push|") || !d.holdsAlways(i) {
 			continue
@@ -37,9 +38,14 @@ func (d *deriver) nevers() []ir.Never {
 				targets = everyOther(strings.Split(m[3], "`"))
 			}
 			for _, target := range targets {
-				rule, ok := d.rule(strings.ToLower(m[2]), target)
+				verb := strings.ToLower(m[2])
+				if weighed[[2]string{verb, target}] || len(weighed) == maxRuns {
+					continue
+				}
+				weighed[[2]string{verb, target}] = true
+				rule, ok := d.rule(verb, target)
 				rule.From, rule.Source = quotation(b.Content), b.Pos
-				if ok && len(rules) < maxRuns && !slices.ContainsFunc(rules, func(r ir.Never) bool { return r.Run == rule.Run && r.Path == rule.Path && r.Write == rule.Write }) {
+				if ok && !slices.ContainsFunc(rules, func(r ir.Never) bool { return r.Run == rule.Run && r.Path == rule.Path && r.Write == rule.Write }) {
 					rules = append(rules, rule)
 				}
 			}

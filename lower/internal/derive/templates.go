@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"slices"
@@ -148,6 +149,9 @@ func (d *deriver) fileFor(block int, lead phrase) string {
 // Its definition is paid for in a request. A call spares the next request the
 // body, and hiding the fence spares it a second time.
 func (d *deriver) offerLifted(block int, op *plantree.Operator, lifted *template.Lifted, name, does string, how showing, hide bool) {
+	if d.lifts++; d.lifts > maxRuns {
+		return
+	}
 	b := d.blocks[block]
 	name = identifier(name)
 	op.Description = does + " marked with its name."
@@ -178,10 +182,10 @@ func (d *deriver) offerLifted(block int, op *plantree.Operator, lifted *template
 // ownLine returns the shortest telling line of a fence that SKILL.md has only once, and that a prompt shows unchanged.
 func (d *deriver) ownLine(fence string) (best string) {
 	const shortest, longest = 16, 80
-	all := string(d.File(skill.MainFile).Data)
+	all := d.File(skill.MainFile).Data
 	for line := range strings.Lines(fence) {
 		line = strings.TrimSpace(line)
-		if len(line) >= shortest && len(line) <= longest && (best == "" || len(line) < len(best)) && !strings.ContainsAny(line, "$/") && strings.Count(all, line) == 1 {
+		if len(line) >= shortest && len(line) <= longest && (best == "" || len(line) < len(best)) && !strings.ContainsAny(line, "$/") && bytes.Count(all, []byte(line)) == 1 {
 			best = line
 		}
 	}

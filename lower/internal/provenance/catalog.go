@@ -14,18 +14,33 @@ import (
 
 // catalog holds the commands that a skill shows. They are read when first needed.
 type catalog struct {
-	skill  *skill.Skill
-	byLine map[ir.Pos][]int
-	shown  [][]statement // of each command
-	read   []bool
-	spans  []statement // of inline code that was not taken for a command
+	skill    *skill.Skill
+	byLine   map[ir.Pos][]int
+	byFile   map[string][]int
+	shown    [][]statement // of each command
+	read     []bool
+	spans    []statement // of inline code that was not taken for a command
+	compared int
+}
+
+// A command is nearly always at or just after the place that its step quotes.
+// Once a plan has cost maxCompared comparisons further off, such a one counts as foreign.
+const (
+	nearby      = 16
+	maxCompared = 200_000
+)
+
+// affords reports whether n more comparisons may be made.
+func (c *catalog) affords(n int) bool {
+	c.compared += n
+	return c.compared <= maxCompared
 }
 
 func newCatalog(s *skill.Skill) *catalog {
-	c := &catalog{skill: s, byLine: map[ir.Pos][]int{}, shown: make([][]statement, len(s.Commands)), read: make([]bool, len(s.Commands))}
+	c := &catalog{skill: s, byLine: map[ir.Pos][]int{}, byFile: map[string][]int{}, shown: make([][]statement, len(s.Commands)), read: make([]bool, len(s.Commands))}
 	for i, command := range s.Commands {
 		line := ir.Pos{File: command.Pos.File, Line: command.Pos.Line}
-		c.byLine[line] = append(c.byLine[line], i)
+		c.byLine[line], c.byFile[line.File] = append(c.byLine[line], i), append(c.byFile[line.File], i)
 	}
 	return c
 }
@@ -112,9 +127,7 @@ func (c *catalog) match(script plantree.Text, source ir.Pos, flags flagIndex) (u
 	if here := c.at(source); len(here) > 0 {
 		next = here[0]
 	} else if source.Line > 0 {
-		next = max(0, slices.IndexFunc(c.skill.Commands, func(command skill.Command) bool {
-			return command.Pos.File == source.File && command.Pos.Line >= source.Line
-		}))
+		next = c.after(source)
 	}
 	contained = true
 	for _, s := range lex(src, false) {
@@ -136,8 +149,21 @@ func (c *catalog) match(script plantree.Text, source ir.Pos, flags flagIndex) (u
 	return used, contained
 }
 
+// after returns the first command below a place in its file, or else the first of all.
+func (c *catalog) after(pos ir.Pos) int {
+	inFile := c.byFile[pos.File]
+	i, _ := slices.BinarySearchFunc(inFile, pos.Line, func(i, line int) int { return c.skill.Commands[i].Pos.Line - line })
+	if i == len(inFile) {
+		return 0
+	}
+	return inFile[i]
+}
+
 func (c *catalog) find(s statement, first int) int {
 	for n := range c.shown {
+		if n >= nearby && !c.affords(1) {
+			break
+		}
 		if i := (first + n) % len(c.shown); c.has(i, s) {
 			return i
 		}
@@ -180,7 +206,7 @@ func (c *catalog) inSpans(s statement) bool {
 		// Inline code that starts with a placeholder or a variable is a mention, and names no program.
 		c.spans = slices.DeleteFunc(c.spans, func(s statement) bool { return at(s[0], 0) >= placeholder })
 	}
-	return among(s, c.spans)
+	return (len(c.spans) <= nearby || c.affords(len(c.spans))) && among(s, c.spans)
 }
 
 // plumbing reports whether a statement only prepares for the skill's commands:

@@ -19,6 +19,9 @@ import (
 // WOutdated is the code of a warning that a quotation is no longer in the skill.
 const WOutdated = "W_OUTDATED"
 
+// maxOutdated bounds the quotations that are sought in vain, each through the whole skill.
+const maxOutdated = 100
+
 // Result is how a plan and its skill correspond.
 type Result struct {
 	// Commands has a row for each shell fence and for each inline command that
@@ -34,7 +37,7 @@ type Result struct {
 func Resolve(p *plantree.Plan, s *skill.Skill) Result {
 	r := &resolver{
 		Result: Result{Foreign: map[any]bool{}},
-		quotes: &quotes{skill: s}, catalog: newCatalog(s),
+		quotes: newQuotes(s), catalog: newCatalog(s),
 		roles: make([]string, len(s.Commands)), flags: flagIndex{},
 	}
 	r.flags.declare(p.Inputs)
@@ -112,6 +115,9 @@ func (r *resolver) steps(steps []*plantree.Step, parent ir.Pos, role string) {
 func (r *resolver) locate(from string, at, inPlan ir.Pos) ir.Pos {
 	if from == "" || inPlan.File == "" && at.Line > 0 { // a derived plan knows its places
 		return at
+	}
+	if len(r.Diagnostics) == maxOutdated {
+		return ir.Pos{}
 	}
 	first, last, ok := r.quotes.find(from, at)
 	if !ok {

@@ -3,6 +3,7 @@ package provenance
 import (
 	"sort"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/svm/svm/internal/skill"
@@ -14,8 +15,19 @@ type quotes struct {
 	skill *skill.Skill
 	// views are made when first needed: the blocks as they read, and as they are
 	// typed, with their list markers and fences.
-	views [2]*view
-	block int // of the last quotation found
+	views       [2]*view
+	block       int           // of the last quotation found
+	frontmatter func() string // folded
+}
+
+func newQuotes(s *skill.Skill) *quotes {
+	return &quotes{skill: s, frontmatter: sync.OnceValue(func() string {
+		main := s.File(skill.MainFile).Data
+		if len(s.Blocks) > 0 && s.Blocks[0].Pos.File == skill.MainFile {
+			main = main[:s.Blocks[0].Start]
+		}
+		return folded(string(main))
+	})}
 }
 
 // view is the folded text of all blocks, run together so that a quotation may span them.
@@ -98,8 +110,8 @@ func (q *quotes) find(from string, at ir.Pos) (first ir.Pos, last int, ok bool) 
 			return blocks[q.block].Pos, blocks[v.blockAt(offset+len(quote)-1)].EndLine, true
 		}
 	}
-	if main := q.skill.File(skill.MainFile); main != nil && strings.Contains(folded(string(main.Data)), quote) {
-		return ir.Pos{File: skill.MainFile, Line: 1}, 1, true // in the frontmatter
+	if strings.Contains(q.frontmatter(), quote) {
+		return ir.Pos{File: skill.MainFile, Line: 1}, 1, true
 	}
 	return q.findElided(from, at)
 }
