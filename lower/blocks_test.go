@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/svm/svm/internal/operator"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/internal/testenv"
 	"github.com/svm/svm/internal/testskill"
@@ -26,7 +27,7 @@ func blocksOf(t *testing.T, p *ir.Program) map[string]*ir.Program {
 		if step.Kind != ir.OperatorKind {
 			continue
 		}
-		block, err := lower.CompileBlock(p, &step)
+		block, err := operator.Compile(p, &step)
 		if err != nil {
 			t.Fatalf("%s: %v\n%s", p.Manifest.Name, err, step.Block)
 		}

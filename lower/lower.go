@@ -109,9 +109,6 @@ func Derive(s *Source) ([]byte, error) {
 	return planfile.Format(plan), nil
 }
 
-// Schema returns the JSON Schema of plans.
-func Schema() []byte { return slices.Clone(planfile.Schema) }
-
 var library = sync.OnceValues(func() (*codegen.Library, error) {
 	names, err := fs.Glob(stdlib.Runtime(), "runtime/*.star")
 	if err != nil {

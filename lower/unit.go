@@ -18,9 +18,6 @@ import (
 	"github.com/svm/svm/lower/internal/provenance"
 )
 
-// callsFolder is where a module keeps the files of the skills that it calls.
-const callsFolder = ".calls/"
-
 // maxUnits bounds the skills in one module.
 const maxUnits = 64
 
@@ -146,7 +143,7 @@ func (u *unit) callee(step *plantree.Step) (*plantree.Plan, error) {
 	case callee == nil && len(b.order) == maxUnits:
 		return nil, ir.Errorf(ir.ELimit, "a module may hold at most %d skills", maxUnits)
 	case callee == nil:
-		callee = b.load(s, callsFolder+s.Name+"/", nil, "")
+		callee = b.load(s, skill.CallsFolder+s.Name+"/", nil, "")
 	case callee.loading:
 		return nil, ir.Errorf(ir.EPlan, "skill %s calls itself", s.Name).Hintf("use until for a bounded loop")
 	case (&Source{s}).Digest() != (&Source{callee.skill}).Digest():
@@ -184,13 +181,13 @@ func (u *unit) find(name string) (*skill.Skill, error) {
 func (u *unit) packInto(p *ir.Program) {
 	m := &p.Manifest
 	for _, f := range u.skill.Files {
-		if !strings.HasPrefix(f.Path, callsFolder) {
+		if !strings.HasPrefix(f.Path, skill.CallsFolder) {
 			f.Path = u.root + f.Path
 			p.Files = append(p.Files, f)
 		}
 	}
 	for _, section := range u.skill.Sections {
-		if !strings.HasPrefix(section.File, callsFolder) {
+		if !strings.HasPrefix(section.File, skill.CallsFolder) {
 			section.File = u.root + section.File
 			m.Sections = append(m.Sections, section)
 		}

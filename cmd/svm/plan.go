@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/internal/console"
+	"github.com/svm/svm/internal/planfile"
 	"github.com/svm/svm/internal/planner"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/term"
 	"github.com/svm/svm/ir"
-	"github.com/svm/svm/lower"
 	"github.com/svm/svm/vm"
 )
 
@@ -48,7 +48,7 @@ else from the store, where --save puts it; with none, it derives this one.`,
 	cmd.MarkFlagsMutuallyExclusive("schema", "model")
 
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) (err error) {
-		text, hasPlan := lower.Schema(), false
+		text, hasPlan := planfile.Schema, false
 		if !schema {
 			args[0] = a.locate(args[0])
 			if text, hasPlan, err = a.runner.Derive(args[0]); err != nil {

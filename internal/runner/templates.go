@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 
 	"github.com/svm/svm/internal/disk"
+	"github.com/svm/svm/internal/operator"
 	"github.com/svm/svm/ir"
-	"github.com/svm/svm/lower"
 	"github.com/svm/svm/vm"
 )
 
@@ -30,7 +30,7 @@ func (s *Skill) Templates() ([]Template, error) {
 		if step.Block == "" {
 			continue
 		}
-		p, err := lower.CompileBlock(s.Program, &step)
+		p, err := operator.Compile(s.Program, &step)
 		if err != nil {
 			return nil, err
 		}

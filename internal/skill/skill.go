@@ -19,6 +19,9 @@ import (
 // MainFile is the name of a skill's main file in [Skill.Files], however it is spelled on disk.
 const MainFile = "SKILL.md"
 
+// CallsFolder is where a module keeps the files of the skills that it calls.
+const CallsFolder = ".calls/"
+
 // Limits on a skill.
 const (
 	maxFiles       = 10_000    // files and folders
