@@ -38,7 +38,8 @@ func blockPlan(plan *plantree.Plan, op *plantree.Operator) string {
 	return string(planfile.Format(block))
 }
 
-// textExpression returns the expression that has a template's text.
+// textExpression returns the expression that has a template's text. It does
+// without type(), which is a common name for a parameter.
 func textExpression(template plantree.Text) plantree.Text {
-	return plantree.Text{Src: `"".join([v if type(v) == "string" else json.encode(v) for v in ` + pieces(template) + ` if v != None])`}
+	return plantree.Text{Src: `"".join([v if v == "%s" % (v,) else json.encode(v) for v in ` + pieces(template) + ` if v != None])`}
 }

@@ -229,3 +229,73 @@ func TestCallNeedsTheUsersWord(t *testing.T) {
 		t.Errorf("a cycle: %v", err)
 	}
 }
+
+func TestRemarksOnAPlan(t *testing.T) {
+	const text = "---\nname: tool\ndescription: A tool.\n---\nRun the tests:\n"
+	for _, c := range []struct{ file, plan, want string }{
+		{"skill.plan.yml", "steps: []", "W_FILE_NAME"},
+		{"SKILL.plan.yaml", "steps: []", "W_FILE_NAME"},
+		{"plan.yaml", "steps: []", "W_FILE_NAME"},
+		{"data/skill.plan.yml", "steps: []", ""},
+		{lower.PlanFile, "steps: [{from: Run the tests., set: 1}]", ""},
+		{lower.PlanFile, "steps:" + strings.Repeat("\n- {from: Gone, set: 1}", 150), strings.Repeat("W_OUTDATED", 100)},
+	} {
+		source, err := lower.FromFiles("tool", []ir.File{{Path: "SKILL.md", Data: []byte(text)}, {Path: c.file, Data: []byte("svm: 1\n" + c.plan)}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, diagnostics, err := lower.Compile(source, lower.Options{})
+		got := ""
+		for _, d := range diagnostics {
+			got += d.Code
+		}
+		if err != nil || got != c.want {
+			t.Errorf("%s, %.40q: %q, %v", c.file, c.plan, got, err)
+		}
+	}
+}
+
+func TestPlansMayNameTheirValuesLikeBuiltIns(t *testing.T) {
+	const plan = `
+inputs: {dict: {type: string, default: ""}}
+operators:
+  fill: {params: {type: string}, beside: Go, text: "a ${{ type }} ${{ [1] }}"}
+steps:
+  - check: slug(None) == "" and [1, 1].count(1) == 2
+  - {agent: "Go ${{ dict }}", guidance: true}
+`
+	program := testskill.Program(t, plan, nil)
+	for _, c := range []struct {
+		program *ir.Program
+		inputs  map[string]json.RawMessage
+		want    string
+	}{
+		{program, nil, `"Go"`},
+		{blocksOf(t, program)["fill"], map[string]json.RawMessage{"type": json.RawMessage(`"b"`)}, `"a b [1]"`},
+	} {
+		module, err := vm.New(c.program, vm.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := module.Run(t.Context(), vm.Config{Input: vm.Input{Inputs: c.inputs}})
+		if err != nil || string(result.Output) != c.want {
+			t.Errorf("%+v, %v; want %s", result, err, c.want)
+		}
+	}
+}
+
+func TestADerivedSlotIsKnownByItsOwnText(t *testing.T) {
+	for text, want := range map[string]string{
+		"# Job\n\nAbout it.\n\n1. Decide on it.\n2. Build:\n\n```sh\nmake\n```\n": "Decide on it.",
+		"# Style\n\nBe brief.\n": "Style",
+	} {
+		source, err := lower.FromFiles("tool", []ir.File{{Path: "SKILL.md", Data: []byte(text)}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		program, _, err := lower.Compile(source, lower.Options{})
+		if err != nil || program.Manifest.Steps[0].Summary != want {
+			t.Errorf("%q: %+v, %v", text, program, err)
+		}
+	}
+}

@@ -52,6 +52,9 @@ func (p placed) info() ir.StepInfo {
 	}
 	step := p.step
 	info.Kind, info.Summary, info.Conditional = step.Kind, firstLine(cmp.Or(step.Main.Src, step.From)), step.If.Src != ""
+	if u.derived && step.Kind == ir.Agent {
+		info.Summary = firstLine(cmp.Or(step.From, u.skill.Description)) // its text starts with the whole skill's, or is chosen at run time
+	}
 	info.From, info.Source, info.Plan = firstLine(step.From), u.place(step.Source), u.place(step.Pos)
 	info.Needs, info.Foreign = step.Needs, u.origins.Foreign[step]
 	if u.footprints[step].slow {

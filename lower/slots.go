@@ -108,7 +108,7 @@ func (g *generator) slot(n int, step *plantree.Step, s *scope) string {
 		}
 		tool := fmt.Sprintf("_operator_%d(_in)", g.indexes[op])
 		if op.Beside != "" {
-			agent, tool = "_agent_beside", fmt.Sprintf("dict(%s, beside = %s)", tool, quote(op.Beside))
+			agent, tool = "_agent_beside", fmt.Sprintf(`(%s | {"beside": %s})`, tool, quote(op.Beside))
 		}
 		tools = append(tools, tool)
 	}

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -39,6 +40,7 @@ type unit struct {
 	info    *check.Info
 	origins provenance.Result
 	callees map[*plantree.Step]*unit
+	called  map[string]*unit // by the name that a step gives
 	loading bool
 
 	// What scheduling has found.
@@ -50,7 +52,7 @@ type unit struct {
 
 // load gives a skill its plan, and checks it. The plan is nil if it does not parse.
 func (b *build) load(s *skill.Skill, root string, plan []byte, planName string) *unit {
-	u := &unit{build: b, skill: s, root: root, callees: map[*plantree.Step]*unit{}, loading: true}
+	u := &unit{build: b, skill: s, root: root, callees: map[*plantree.Step]*unit{}, called: map[string]*unit{}, loading: true}
 	u.footprints, u.serial, u.merged = map[*plantree.Step]footprint{}, map[*plantree.Step]string{}, map[*plantree.Step]bool{}
 	defer func() { u.loading = false }()
 	b.order = append(b.order, u)
@@ -63,6 +65,7 @@ func (b *build) load(s *skill.Skill, root string, plan []byte, planName string) 
 	}
 	var diagnostics []ir.Diagnostic
 	if u.derived = plan == nil; u.derived {
+		u.reportMisnamedPlan()
 		u.plan, diagnostics = derive.Plan(s)
 	} else {
 		u.plan, diagnostics = planfile.Parse(cmp.Or(planName, PlanFile), plan)
@@ -81,6 +84,19 @@ func (b *build) load(s *skill.Skill, root string, plan []byte, planName string) 
 	}
 	needs.Infer(u.plan, s)
 	return u
+}
+
+// reportMisnamedPlan warns of a file that is meant as the plan, and is not read.
+func (u *unit) reportMisnamedPlan() {
+	for _, f := range u.skill.Files {
+		name := strings.NewReplacer("-", ".", "_", ".", ".yml", ".yaml", ".json", ".yaml", ".txt", "").Replace(strings.ToLower(f.Path))
+		if name == PlanFile || name == "plan.yaml" && bytes.Contains(f.Data, []byte("svm:")) {
+			u.report(ir.Diagnostic{
+				Severity: ir.SeverityWarning, Code: "W_FILE_NAME", Pos: ir.Pos{File: f.Path},
+				Message: f.Path + " is not read, so the plan is derived from the Markdown", Hint: "rename it " + PlanFile,
+			})
+		}
+	}
 }
 
 // reportEdits compares the skill with the rules that its plan was written for.
@@ -130,8 +146,21 @@ func (b *build) firstError() error {
 // callee loads the skill that a call step names. It is linked into the module,
 // so a module's identity and imports cover all that it can run.
 func (u *unit) callee(step *plantree.Step) (*plantree.Plan, error) {
+	name := strings.TrimSpace(step.Main.Src)
+	if u.called[name] == nil {
+		callee, err := u.link(name)
+		if err != nil {
+			return nil, err
+		}
+		u.called[name] = callee
+	}
+	u.callees[step] = u.called[name]
+	return u.called[name].plan, nil
+}
+
+func (u *unit) link(name string) (*unit, error) {
 	b := u.build
-	s, err := u.find(strings.TrimSpace(step.Main.Src))
+	s, err := u.find(name)
 	if err != nil {
 		return nil, err
 	}
@@ -152,8 +181,7 @@ func (u *unit) callee(step *plantree.Step) (*plantree.Plan, error) {
 	if callee.plan == nil {
 		return nil, ir.Errorf(ir.EPlan, "the plan of skill %s has errors", s.Name)
 	}
-	u.callees[step] = callee
-	return callee.plan, nil
+	return callee, nil
 }
 
 // find returns the skill in a folder of this one, or else the one that the user

@@ -144,6 +144,16 @@ func (t *Text) Within(span Span) (first, end int) {
 // Of returns the text of a span.
 func (t *Text) Of(span Span) string { return t.Source[span.Start:min(span.End, len(t.Source))] }
 
+// Verbatim returns the whole words that a span touches, on one line.
+func (t *Text) Verbatim(span Span) string {
+	start := strings.LastIndexAny(t.Source[:span.Start], " \t\n") + 1
+	end := min(span.End, len(t.Source))
+	for end < len(t.Source) && strings.IndexByte(" \t\n", t.Source[end]) < 0 {
+		end++
+	}
+	return strings.Join(strings.Fields(t.Source[start:end]), " ")
+}
+
 // Passage returns a unit's text, with the shell fence that it introduces, if any.
 func (t *Text) Passage(u Unit) string {
 	if i, _ := t.Within(u.Span); t.introduces(i) {

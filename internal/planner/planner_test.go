@@ -157,6 +157,14 @@ func compile(t *testing.T, text, plan string) *ir.Program {
 	return program
 }
 
+func TestLooseQuotationsAreNotOutdated(t *testing.T) {
+	rules := strings.NewReplacer("confirmation, then", "confirmation then", "one-line", "one line").Replace(shipRules)
+	result := plan(t, ship, "", &script{rules: rules, plans: []string{shipPlan}})
+	if m := compile(t, ship, result.Plan).Manifest; len(m.Diagnostics) > 0 {
+		t.Errorf("%+v in\n%s", m.Diagnostics, result.Plan)
+	}
+}
+
 func TestSoundProposal(t *testing.T) {
 	model := &script{rules: shipRules, plans: []string{shipPlan}}
 	result := plan(t, ship, "", model)

@@ -130,7 +130,8 @@ func (p *planner) render(q *proposal) []byte {
 		if len(rules) == 0 {
 			return "", ir.Pos{}
 		}
-		return rules[0].Quote, ir.Pos{File: "SKILL.md", Line: rules[0].Line}
+		// The model may have changed the punctuation, which a build would take for an edit.
+		return p.text.Verbatim(rules[0].Span), ir.Pos{File: skill.MainFile, Line: rules[0].Line}
 	}
 	slots := false
 	for _, n := range nodes {
@@ -146,7 +147,7 @@ func (p *planner) render(q *proposal) []byte {
 	}
 	for i := range q.plan.Never {
 		if never := &q.plan.Never[i]; len(p.cited(never.From, q.rules)) > 0 {
-			never.From = p.cited(never.From, q.rules)[0].Quote
+			never.From = p.text.Verbatim(p.cited(never.From, q.rules)[0].Span)
 		}
 	}
 	q.plan.Covers = nil

@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"cmp"
 	"sort"
 	"strings"
 	"sync"
@@ -99,6 +100,7 @@ func (q *quotes) rewind() {
 // find returns where the first block of a quotation starts and the line on which its last ends.
 func (q *quotes) find(from string, at ir.Pos) (first ir.Pos, last int, ok bool) {
 	blocks, quote := q.skill.Blocks, folded(from)
+	quote = cmp.Or(strings.TrimRight(quote, ".:;,!"), quote) // a quotation may end where its sentence does not
 	for i := 0; i < len(q.views) && quote != "" && len(blocks) > 0; i++ {
 		v := q.view(i)
 		offset := q.nearest(v, quote, at)
