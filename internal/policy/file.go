@@ -234,7 +234,8 @@ func (r *reader) identity(n *yaml.Node, text string) string {
 
 var (
 	// runOn matches a second entry inside the first, as YAML joins lines that lack their dashes or are indented too far.
-	runOn = vocab.Pattern(`[\s;](fs|sh|net|env|secret|mcp):|\s-\s+sh$`)
+	runOn      = vocab.Pattern(`[\s;](fs|sh|net|env|secret|mcp):|\s-\s+sh$`)
+	punctuated = vocab.Pattern(`(?i)^(fs|sh|mcp)\s*:.*\w[.;]$`)
 	// shellPath matches a path that is written for a shell to expand.
 	shellPath = vocab.Pattern(`(?i)^fs\s*:\s*([$%"'“”‘’` + "`" + `]|~[^/\\:])|^fs\s*:.*(/\$[{A-Z]|\\ )`)
 )
@@ -248,6 +249,8 @@ func (r *reader) entry(n *yaml.Node) string {
 		r.fail(n, fmt.Sprintf("%.100q holds a comma", text), "write a list as [fs:., sh:git]")
 	case runOn().MatchString(text):
 		r.fail(n, fmt.Sprintf("%.100q holds several entries", text), "write a list as [fs:., sh:git], or give each entry a line and a dash, all indented alike")
+	case punctuated().MatchString(text):
+		r.fail(n, fmt.Sprintf("%.100q ends like a sentence", text), "remove the mark at its end")
 	case shellPath().MatchString(text):
 		r.fail(n, fmt.Sprintf("%.100q is written as for a shell", text), "write the path plainly, with no variables, quotes or escapes; ~/ is your home folder")
 	}
