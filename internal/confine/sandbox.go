@@ -102,6 +102,16 @@ func (s *Sandbox) Start(ctx context.Context, spec Spec) (*Process, error) {
 	return p, nil
 }
 
+// Prepare does ahead what it can of starting children with these paths. It has
+// no other effect: Start checks the work, and reports whatever is wrong.
+func (s *Sandbox) Prepare(paths Paths, dir string) {
+	s.starting.RLock()
+	defer s.starting.RUnlock()
+	if s.ctx.Err() == nil {
+		s.system.prepare(Spec{Paths: paths, Dir: dir})
+	}
+}
+
 // Run starts a child and waits for it.
 func (s *Sandbox) Run(ctx context.Context, spec Spec) (Result, error) {
 	p, err := s.Start(ctx, spec)

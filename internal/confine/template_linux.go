@@ -39,6 +39,16 @@ type templates struct {
 	kept []*template
 }
 
+func (s *system) prepare(spec Spec) {
+	if s.spaces == nil {
+		return
+	}
+	v := s.view(spec)
+	if fd, err := s.mountsFor(v, v.canonical(spec.Dir)); err == nil && fd >= 0 {
+		unix.Close(fd)
+	}
+}
+
 // mountsFor returns a new descriptor for a mount namespace that holds the view,
 // or -1 if the step has to make its own mounts.
 func (s *system) mountsFor(v *view, dir string) (int, error) {

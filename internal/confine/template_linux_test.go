@@ -90,3 +90,12 @@ func TestAGrantInSharedMemory(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAStepUsesWhatWasPrepared(t *testing.T) {
+	f := newFixture(t, Options{Tier: Full})
+	f.Prepare(f.paths, f.work)
+	prepared := f.system.templates.kept[0]
+	if f.succeeds("cat file"); f.system.templates.kept[0] != prepared {
+		t.Error("the step made a template of its own")
+	}
+}

@@ -52,9 +52,10 @@ type Host struct {
 	bash        func() (string, error)
 	install     func() error // readies the private home
 	sandboxes   sandboxes
-	checkpoints *checkpoints // nil if changes are not recorded
-	dry         *dryRun      // nil in a real run
-	checked     sync.Map     // what checks of needs have found
+	preparing   sync.WaitGroup // for the first script
+	checkpoints *checkpoints   // nil if changes are not recorded
+	dry         *dryRun        // nil in a real run
+	checked     sync.Map       // what checks of needs have found
 
 	// Tests replace these.
 	contentLimit int64
@@ -191,6 +192,7 @@ func (h *Host) Close() error {
 	if h.config.CloseTools != nil {
 		h.config.CloseTools()
 	}
+	h.preparing.Wait()
 	err := errors.Join(h.sandboxes.close(), h.dry.close(), h.checkpoints.close())
 	if h.ownsState {
 		err = errors.Join(err, disk.RemoveAll(h.config.StateDir))

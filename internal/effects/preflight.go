@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/grant"
 	"github.com/svm/svm/internal/policy"
 	"github.com/svm/svm/internal/shell"
@@ -181,10 +182,12 @@ func (h *Host) Preflight(ctx context.Context, in vm.Input) error {
 	}
 
 	s := (&scope{Host: h, call: &vm.Call{Step: &ir.StepInfo{Parent: -1}}, held: h.grants, rules: h.config.Policy}).script(&vm.ShellArgs{})
+	var box *sandbox
 	if h.Offers(ir.ImportShell) && slices.ContainsFunc(wants, func(w want) bool { return w.required && w.need.Kind == grant.Shell }) {
 		var finding sync.WaitGroup // the tools, which takes about as long as starting a sandbox
 		finding.Go(func() { h.protected() })
-		_, err := s.sandbox()
+		var err error
+		box, err = s.sandbox()
 		if finding.Wait(); err != nil {
 			problems = append(problems, ir.AsError(err, ir.EUnconfined))
 		}
@@ -194,7 +197,21 @@ func (h *Host) Preflight(ctx context.Context, in vm.Input) error {
 	} else if err != nil && !isDoubt(err) {
 		problems = append(problems, ir.AsError(err, ir.EEnvDepMissing))
 	}
+	if problems == nil && box != nil && s.canPrepare() {
+		h.preparing.Go(func() { // while the guest starts and its first call is journalled
+			if spec, err := s.spec(ctx); err == nil {
+				box.Prepare(spec.Paths, spec.Dir)
+			}
+		})
+	}
 	return merge(problems)
+}
+
+// canPrepare reports whether the run begins with a script whose files can be
+// worked out without a search, and without making a granted path.
+func (s *script) canPrepare() bool {
+	return len(s.manifest.Steps) > 0 && s.manifest.Steps[0].Kind == ir.Run && s.neverPaths == nil && s.dry == nil &&
+		!slices.ContainsFunc(s.reach.Of(grant.FS), func(g grant.Grant) bool { return !g.ReadOnly && !disk.Exists(g.Scope) })
 }
 
 // shortfall words the lack of required grants. Its hint also offers what the

@@ -5,3 +5,5 @@ package confine
 import "errors"
 
 func (*system) overlay(*Overlay) (string, error) { return "", errors.New("only Linux has overlays") }
+
+func (*system) prepare(Spec) {}
