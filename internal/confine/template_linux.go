@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -130,7 +131,7 @@ func (t *template) madeFor(v *view, dir string, mounts []rule) bool {
 // current reports whether making the mounts again would give the same. Replacing
 // a file leaves its mount showing the old one, and takes a mount that hid it away.
 func (t *template) current(v *view) bool {
-	if n, err := unix.Poll([]unix.PollFd{{Fd: int32(t.hostMounts), Events: unix.POLLPRI}}, 0); n != 0 || err != nil {
+	if t.hostChanged() {
 		return false
 	}
 	for i, made := range t.made() {
@@ -152,6 +153,14 @@ func (t *template) current(v *view) bool {
 		}
 	}
 	return true
+}
+
+func (t *template) hostChanged() bool {
+	for {
+		if n, err := unix.Poll([]unix.PollFd{{Fd: int32(t.hostMounts), Events: unix.POLLPRI}}, 0); !errors.Is(err, unix.EINTR) {
+			return n != 0 || err != nil
+		}
+	}
 }
 
 func (t *template) markAt(p string) mark {
