@@ -266,7 +266,7 @@ func (a *archive) readHeader() (signer string, err error) {
 	if json.Unmarshal(signed, &s) != nil || !s.covers(data) {
 		return "", altered("its signature does not fit")
 	}
-	return Fingerprint(s.Key), nil
+	return fingerprint(s.Key), nil
 }
 
 // readJournal decodes one entry at a time, since a few bytes can stand for a whole one.

@@ -29,8 +29,8 @@ func (s signature) covers(header []byte) bool {
 	return len(s.Key) == ed25519.PublicKeySize && ed25519.Verify(s.Key, append([]byte(signedAs), header...), s.Signature)
 }
 
-// Fingerprint names a key.
-func Fingerprint(key ed25519.PublicKey) string {
+// fingerprint names a key.
+func fingerprint(key ed25519.PublicKey) string {
 	sum := sha256.Sum256(key)
 	return hex.EncodeToString(sum[:])
 }

@@ -77,7 +77,7 @@ func Write(ctx context.Context, w io.Writer, src Source) (*Seal, error) {
 	if src.Key != nil {
 		s := sign(src.Key, head)
 		p.addJSON(signatureFile, s)
-		seal.Signer = Fingerprint(s.Key)
+		seal.Signer = fingerprint(s.Key)
 	}
 	if p.err != nil {
 		return nil, p.err

@@ -29,7 +29,7 @@ func (s *Shelf) Collect(keep func(*Ledger, *Block) bool, dryRun bool) (removed [
 	var changed []*Ledger
 	for _, name := range s.names("ledgers/*/*") {
 		ledger := new(Ledger)
-		if err := s.readSigned(name, ledger); IsRejected(err) {
+		if err := s.readSigned(name, ledger); isRejected(err) {
 			continue
 		} else if err != nil {
 			return nil, 0, err
@@ -74,10 +74,10 @@ func (s *Shelf) mark(b *Block, needed map[string]bool) (problem error) {
 		}
 		if err == nil {
 			needed[versionName(v.ID)], needed[moduleName(v.Module)] = true, true
-		} else if !IsRejected(err) {
+		} else if !isRejected(err) {
 			problem = err
 		}
-		return IsRejected(err)
+		return isRejected(err)
 	})
 	return problem
 }

@@ -146,9 +146,9 @@ func (s *Shelf) rejected(name, why string) error {
 		Hintf("restore the file, or let svm gc remove it; the job is then learned again")
 }
 
-// IsRejected reports whether err says that a file was changed or lost, and not
+// isRejected reports whether err says that a file was changed or lost, and not
 // that it cannot be read at the moment.
-func IsRejected(err error) bool { return err != nil && ir.AsError(err, "").Code == ir.EModule }
+func isRejected(err error) bool { return err != nil && ir.AsError(err, "").Code == ir.EModule }
 
 func (s *Shelf) read(name string) ([]byte, error) {
 	switch info, err := os.Stat(s.path(name)); {

@@ -79,7 +79,7 @@ func TestChangedFilesAreRejectedAndCollected(t *testing.T) {
 			if err := change(s, v, neighbour); err != nil {
 				t.Fatal(err)
 			}
-			if err := load(s, slot); !IsRejected(err) {
+			if err := load(s, slot); !isRejected(err) {
 				t.Fatalf("got %v", err)
 			}
 			if _, _, err := s.Collect(keepAll, false); err != nil {
