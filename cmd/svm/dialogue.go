@@ -56,9 +56,9 @@ func (d *dialogue) chooseGrants(ctx context.Context, skill *runner.Skill, start 
 		d.err.Printf("%s asks to:\n", name)
 		added = nil
 	case len(added) == 0:
-		d.err.Printf("%s has changed since its grants were remembered. It asks for nothing new:\n", name)
+		d.err.Printf("%s, or the way that svm compiles it, has changed since its grants were remembered. It asks for nothing new:\n", name)
 	default:
-		d.err.Printf("%s has changed since its grants were remembered, and asks for more:\n", name)
+		d.err.Printf("%s, or the way that svm compiles it, has changed since its grants were remembered. It asks for more:\n", name)
 	}
 	d.printGrants(missing, added, start.Cwd)
 	if d.ask == nil {
