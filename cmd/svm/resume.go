@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/svm/svm/internal/console"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
+	"github.com/svm/svm/vm"
 )
 
 func (a *app) resumeCommand() *cobra.Command {
@@ -24,26 +27,10 @@ An ask request takes a value that fits its schema. An agent request takes
 		ValidArgsFunction: completeRuns(true),
 	}
 	readFlags := console.ResumeFlags(cmd, &reply)
-	noPromptFlag(cmd)
-	useEngine := a.engineFlag(cmd)
-	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {
-		if err := useEngine(); err != nil {
-			return err
-		}
-		if err := readFlags(); err != nil {
-			return err
-		}
-		ctx, stop := interruptible(cmd.Context())
-		defer stop()
-		d := a.newDialogue(cmd, false)
-		reply.Observe, a.answered = d.observe, reply.Value != nil
-		report, err := a.runner.Resume(ctx, args[0], reply)
-		if err != nil {
-			return err
-		}
-		return d.carryOn(ctx, report)
+	return a.continuing(cmd, readFlags, func(ctx context.Context, run string, observe func(vm.Event)) (*runner.Report, error) {
+		reply.Observe, a.answered = observe, reply.Value != nil
+		return a.runner.Resume(ctx, run, reply)
 	})
-	return cmd
 }
 
 func (a *app) approveCommand() *cobra.Command {
@@ -64,9 +51,16 @@ No other command does these things, so an agent's harness can withhold this one.
 	cmd.Flags().SortFlags = false
 	readFlags := console.ApproveFlags(cmd, &approval)
 	_ = cmd.RegisterFlagCompletionFunc("caps", completeCaps)
+	return a.continuing(cmd, readFlags, func(ctx context.Context, run string, observe func(vm.Event)) (*runner.Report, error) {
+		approval.Observe = observe
+		return a.runner.Approve(ctx, run, approval)
+	})
+}
+
+// continuing makes cmd continue the run that it names, and go on with a person if there is one.
+func (a *app) continuing(cmd *cobra.Command, readFlags func() error, proceed func(context.Context, string, func(vm.Event)) (*runner.Report, error)) *cobra.Command {
 	noPromptFlag(cmd)
 	useEngine := a.engineFlag(cmd)
-
 	cmd.RunE = a.do(func(cmd *cobra.Command, args []string) error {
 		if err := useEngine(); err != nil {
 			return err
@@ -77,8 +71,7 @@ No other command does these things, so an agent's harness can withhold this one.
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
 		d := a.newDialogue(cmd, false)
-		approval.Observe = d.observe
-		report, err := a.runner.Approve(ctx, args[0], approval)
+		report, err := proceed(ctx, args[0], d.observe)
 		if err != nil {
 			return err
 		}

@@ -19,11 +19,7 @@ type Attempted struct {
 
 // Attempt reads a stored run as evidence.
 func (r *Runner) Attempt(ctx context.Context, id string) (*Attempted, error) {
-	run, err := r.find(id)
-	if err != nil {
-		return nil, err
-	}
-	skill, err := r.skillOf(run)
+	run, skill, err := r.findWithSkill(id)
 	if err != nil {
 		return nil, err
 	}

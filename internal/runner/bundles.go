@@ -103,11 +103,7 @@ func (r *Runner) Prove(ctx context.Context, target string) (*bundle.Bundle, erro
 }
 
 func (r *Runner) prove(ctx context.Context, id string) (*bundle.Bundle, error) {
-	run, err := r.find(id)
-	if err != nil {
-		return nil, err
-	}
-	skill, err := r.skillOf(run)
+	run, skill, err := r.findWithSkill(id)
 	if err != nil {
 		return nil, err
 	}

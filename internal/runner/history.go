@@ -73,11 +73,7 @@ type TraceEvent struct {
 
 // Trace reads a run's journal, also while another process adds to it.
 func (r *Runner) Trace(ctx context.Context, id string) (*Trace, error) {
-	run, err := r.find(id)
-	if err != nil {
-		return nil, err
-	}
-	skill, err := r.skillOf(run)
+	run, skill, err := r.findWithSkill(id)
 	if err != nil {
 		return nil, err
 	}
@@ -98,16 +94,12 @@ func (r *Runner) Trace(ctx context.Context, id string) (*Trace, error) {
 // Replay runs a program again on its journal alone, checking the chain of
 // hashes and every call. It performs nothing and changes nothing.
 func (r *Runner) Replay(ctx context.Context, id string) (*Report, error) {
-	run, err := r.find(id)
+	run, skill, err := r.findWithSkill(id)
 	if err != nil {
 		return nil, err
 	}
 	if run.Outcome == store.Running && r.Store.Held(id) { // its open calls would pass for uncertain ones
 		return busy(run, ir.Errorf(ir.ERunBusy, "another process is running %s", id).Hintf("wait for it to stop; svm trace %s shows it so far", id))
-	}
-	skill, err := r.skillOf(run)
-	if err != nil {
-		return nil, err
 	}
 	return r.show(ctx, &sitting{run: run, skill: skill})
 }

@@ -55,6 +55,15 @@ func (r *Runner) find(id string) (*store.Run, error) {
 	return nil, missing
 }
 
+func (r *Runner) findWithSkill(id string) (*store.Run, *Skill, error) {
+	run, err := r.find(id)
+	if err != nil {
+		return nil, nil, err
+	}
+	skill, err := r.skillOf(run)
+	return run, skill, err
+}
+
 // checkID admits the names that need no quoting in a command.
 func checkID(id string) error {
 	const maxLength = 128
