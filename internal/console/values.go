@@ -114,7 +114,7 @@ func ParseAnswer(text string) (json.RawMessage, error) {
 		if _, value, named := strings.Cut(text, "="); named && json.Valid([]byte(value)) {
 			return nil, e.Hintf("leave out the step's name: %s", runner.Quote(term.Clip(value, 200)))
 		}
-		if text = strings.TrimSpace(text); text == "" || len(text) > 200 || strings.ContainsAny(text[:1], `[{"`) {
+		if text = strings.TrimSpace(text); text == "" || len(text) > 200 || strings.ContainsAny(text[:1], `[{"`) || strings.Contains(text, "\n") {
 			return nil, e.Hintf("nothing was changed; correct it and send it again")
 		}
 		asText, _ := vm.Bytes(text).MarshalJSON() // cannot fail

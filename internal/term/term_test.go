@@ -86,3 +86,14 @@ func FuzzPrinterSendsOnlyText(f *testing.F) {
 		}
 	})
 }
+
+func TestCheckJSONNamesTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		" \n": "empty", "```json\n1\n```": "fence", "// x\n1": "line 1, column 1: JSON has no comments", "{'a': 1}": "double quotes",
+		"[“a”]": "double quotes", "[True]": "only words", "[1,\n]": "line 2, column 1: JSON allows no comma", "[1,": "unexpected end",
+	} {
+		if err := CheckJSON([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}

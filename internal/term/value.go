@@ -2,6 +2,7 @@ package term
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -59,8 +60,30 @@ func CheckJSON(data []byte) error {
 		return err
 	}
 	before := data[:max(syntax.Offset-1, 0)]
-	return fmt.Errorf("not JSON at line %d, column %d: %w",
-		bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n'), syntax)
+	return fmt.Errorf("not JSON at line %d, column %d: %s", bytes.Count(before, []byte("\n"))+1,
+		len(before)-bytes.LastIndexByte(before, '\n'), cmp.Or(jsonSlip(before, data[len(before):]), syntax.Error()))
+}
+
+// jsonSlip names the usual reasons for which JSON stops between before and rest.
+func jsonSlip(before, rest []byte) string {
+	starts := func(marks ...string) bool {
+		return slices.ContainsFunc(marks, func(mark string) bool { return bytes.HasPrefix(rest, []byte(mark)) })
+	}
+	switch before = bytes.TrimSpace(before); {
+	case len(before)+len(bytes.TrimSpace(rest)) == 0:
+		return "it is empty"
+	case starts("```"):
+		return "it is in a Markdown fence"
+	case starts("//", "/*", "#"):
+		return "JSON has no comments"
+	case starts("'", "‘", "“"):
+		return "JSON takes straight double quotes"
+	case starts("True", "False", "None", "NaN", "Infinity"):
+		return "JSON's only words are true, false and null"
+	case starts("}", "]") && bytes.HasSuffix(before, []byte(",")):
+		return "JSON allows no comma after the last item"
+	}
+	return ""
 }
 
 // TakesText reports whether a string is a value of type t.
