@@ -42,7 +42,7 @@ func (s *sitting) perform(ctx, effects context.Context, ready []*pending) error 
 		o = <-s.outcomes
 		s.running--
 	}
-	o.call.running, o.call.stopped = false, true
+	o.call.running = false
 	switch {
 	case o.end != nil:
 		return s.recordBody(ctx, EntryEnd, o.call.ID, o.end)

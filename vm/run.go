@@ -36,6 +36,7 @@ func (m *Module) Run(ctx context.Context, c Config) (*Result, error) {
 			return stale, err
 		}
 	}
+	s.backlog = slices.Clone(s.open)
 	if err := s.proceed(ctx); err != nil {
 		return nil, err
 	}
@@ -91,6 +92,7 @@ type sitting struct {
 	chain  chain
 	events eventDecoder
 
+	backlog   []*pending // the open calls that this sitting has yet to look at
 	outcomes  chan outcome
 	running   int
 	unstarted []*Call // services of earlier sittings
@@ -199,23 +201,28 @@ func (s *sitting) proceed(ctx context.Context) error {
 // prepare journals the guest's new calls, settles those that need no effect, and
 // returns those to perform.
 func (s *sitting) prepare(ctx context.Context) ([]*pending, error) {
-	for settled := true; settled && s.guest.result == nil; {
+	var unsettled []*pending
+	for s.guest.result == nil && len(s.guest.calls)+len(s.backlog) > 0 {
 		for len(s.guest.calls) > 0 {
 			call := &s.guest.calls[0]
 			if err := s.record(ctx, EntryBegin, call.ID, beginText(*call), call); err != nil {
 				return nil, err
 			}
-			s.open[len(s.open)-1].fresh = true
+			p := s.open[len(s.open)-1]
+			p.fresh, s.backlog = true, append(s.backlog, p)
 		}
-		var err error
-		if settled, err = s.settleSlot(ctx); err != nil {
+		p := s.backlog[0]
+		s.backlog = s.backlog[1:]
+		if settled, err := s.settleSlot(ctx, p); err != nil {
 			return nil, err
+		} else if !settled {
+			unsettled = append(unsettled, p)
 		}
 	}
-	var ready []*pending
-	for _, p := range s.open {
+	ready := unsettled[:0]
+	for _, p := range unsettled {
 		decided := p.hold == nil && p.fresh
-		if s.guest.result != nil || p.running || p.stopped || !decided && p.waits() && !s.modelFills(p) {
+		if s.guest.result != nil || !decided && p.waits() && !s.modelFills(p) {
 			continue
 		}
 		var again againBody
@@ -253,26 +260,20 @@ func (s *sitting) modelFills(p *pending) bool {
 	return p.slot != nil && p.slot.Kind != KindConfirm && s.config.Model != nil && (p.hold == nil || p.hold.Prompt == "" || p.Approved)
 }
 
-// settleSlot deals with the slots that no model is asked about. It reports
-// whether it gave the guest an answer, after which there may be new calls.
-func (s *sitting) settleSlot(ctx context.Context) (bool, error) {
-	for _, p := range s.open {
-		if p.slot == nil || p.running || p.stopped || p.waits() {
-			continue
-		}
-		if body, ok := s.preset(p); ok {
-			s.replied = true
-			return true, s.recordBody(ctx, EntryEnd, p.ID, body)
-		}
-		if p.slot.guidance == guidanceAlways || p.slot.guidance != "" && s.config.Model == nil {
-			return true, s.recordBody(ctx, EntryEnd, p.ID, guidanceEnd())
-		}
-		if p.slot.Kind == KindConfirm || s.config.Model == nil {
-			p.stopped = true
-			if err := s.recordBody(ctx, EntryHold, p.ID, holdBody{}); err != nil {
-				return false, err
-			}
-		}
+// settleSlot deals with p if it is a slot that no model is asked about, and reports whether it was.
+func (s *sitting) settleSlot(ctx context.Context, p *pending) (bool, error) {
+	if p.slot == nil || p.waits() {
+		return false, nil
+	}
+	if body, ok := s.preset(p); ok {
+		s.replied = true
+		return true, s.recordBody(ctx, EntryEnd, p.ID, body)
+	}
+	switch {
+	case p.slot.guidance == guidanceAlways || p.slot.guidance != "" && s.config.Model == nil:
+		return true, s.recordBody(ctx, EntryEnd, p.ID, guidanceEnd())
+	case p.slot.Kind == KindConfirm || s.config.Model == nil:
+		return true, s.recordBody(ctx, EntryHold, p.ID, holdBody{})
 	}
 	return false, nil
 }

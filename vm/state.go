@@ -2,6 +2,7 @@ package vm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -34,7 +35,6 @@ type pending struct {
 	slot    *conversation // for a call to svm:model
 	fresh   bool          // this process is about to perform it
 	running bool          // this process is performing it
-	stopped bool          // this process has tried it, and it is held
 }
 
 func (s *state) close() {
@@ -58,8 +58,8 @@ func (s *state) apply(ctx context.Context, e Entry, written any) error {
 	case e.Kind == EntryFinish:
 		return s.finished(e, written)
 	}
-	i := slices.IndexFunc(s.open, func(p *pending) bool { return p.ID == e.Call })
-	if i < 0 {
+	i, open := slices.BinarySearchFunc(s.open, e.Call, func(p *pending, id uint32) int { return cmp.Compare(p.ID, id) })
+	if !open {
 		return diverged(e.Seq, "call %d is not open", e.Call)
 	}
 	p := s.open[i]
