@@ -8,8 +8,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/svm/svm/internal/bytecode"
 )
@@ -141,7 +139,7 @@ type Want struct {
 const OperatorKind Kind = "operator"
 
 // StepInfo describes one step, or one operator. Host calls and the names of
-// bytecode functions ([StepOfFunc]) refer to it by index.
+// bytecode functions, such as _step_3, refer to it by index.
 type StepInfo struct {
 	ID      string `json:"id"` // as written, or made from the kind and position
 	Kind    Kind   `json:"kind"`
@@ -206,11 +204,4 @@ type Section struct {
 	Line  int    `json:"line"`
 	Start int    `json:"start"` // byte offsets in the packed file
 	End   int    `json:"end"`
-}
-
-// StepOfFunc returns the index in [Manifest.Steps] of the step that a bytecode
-// function computes part of. Such functions are named _ROLE_INDEX, as in _step_3.
-func StepOfFunc(name string) (int, bool) {
-	index, err := strconv.Atoi(name[strings.LastIndexByte(name, '_')+1:])
-	return index, err == nil && strings.HasPrefix(name, "_")
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strconv"
+	"strings"
 
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm/internal/engine"
@@ -98,7 +100,8 @@ func (g *guest) absorb(ctx context.Context, err error) error {
 		e.Code, e.Hint = ir.EModule, "build the module again from its skill"
 	}
 	for _, function := range fault.Stack {
-		if index, ok := ir.StepOfFunc(function); ok {
+		// The functions that compute part of a step are named _ROLE_INDEX, as in _step_3.
+		if index, err := strconv.Atoi(function[strings.LastIndexByte(function, '_')+1:]); err == nil && function[0] == '_' {
 			e = locate(e, stepAt(g.module.program, index))
 			break
 		}

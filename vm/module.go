@@ -43,12 +43,13 @@ const (
 	Wasmtime = engine.Wasmtime // needs the build tag wasmtime, and cgo
 )
 
-// Check reports an option that this build cannot honour. [Load] and [New] call it.
-func (o Options) Check() error { return engine.Check(o.Engine) }
-
 // Preload begins to load the interpreter from CacheDir, and returns at once. A
 // short process calls it early, so that its first run need not wait for that.
-func (o Options) Preload() { go engine.Preload(engine.Options{Engine: o.Engine, CacheDir: o.CacheDir}) }
+// The error is that of an option which this build cannot honour, as from [Load].
+func (o Options) Preload() error {
+	go engine.Preload(engine.Options{Engine: o.Engine, CacheDir: o.CacheDir})
+	return engine.Check(o.Engine)
+}
 
 // Module is a verified program, ready to run.
 type Module struct {
@@ -77,7 +78,7 @@ func New(p *ir.Program, o Options) (*Module, error) {
 }
 
 func newModule(p *ir.Program, o Options) (*Module, error) {
-	if err := o.Check(); err != nil {
+	if err := engine.Check(o.Engine); err != nil {
 		return nil, err
 	}
 	return &Module{

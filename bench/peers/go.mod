@@ -7,7 +7,10 @@ require (
 	github.com/svm/svm v0.0.0
 )
 
-require github.com/bytecodealliance/wasmtime-go/v48 v48.0.0 // indirect
+require (
+	github.com/bytecodealliance/wasmtime-go/v48 v48.0.0 // indirect
+	github.com/dustin/go-humanize v1.1.0 // indirect
+)
 
 require (
 	github.com/dylibso/observe-sdk/go v0.0.0-20240819160327-2d926c5d788a // indirect

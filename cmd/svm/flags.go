@@ -25,9 +25,7 @@ func (a *app) engineFlag(cmd *cobra.Command) func() error {
 	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions([]string{vm.Wazero, vm.Wasmtime}, cobra.ShellCompDirectiveNoFileComp))
 	return func() error {
 		a.runner.Engine = *name
-		options := vm.Options{Engine: *name, CacheDir: a.runner.Store.CacheDir()}
-		options.Preload()
-		return options.Check()
+		return vm.Options{Engine: *name, CacheDir: a.runner.Store.CacheDir()}.Preload()
 	}
 }
 

@@ -31,7 +31,7 @@ const (
 	maxMarkdown    = 2 << 20   // bytes in one Markdown file
 	maxAllMarkdown = 16 << 20  // bytes of Markdown that are divided into sections
 	maxFrontmatter = 64 << 10  // bytes
-	maxNesting     = 64        // lists and quotations within each other
+	maxNesting     = 256       // lists and quotations within each other
 	maxRepeats     = 50        // diagnostics with one code
 )
 

@@ -2,7 +2,6 @@ package blob
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/grant"
 )
 
@@ -44,23 +44,10 @@ func (f folder) put(_ context.Context, key string, content io.Reader, _ int64) e
 	if err := os.MkdirAll(dir, 0o770); err != nil {
 		return err
 	}
-	draft, err := os.OpenFile(filepath.Join(dir, ".draft-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o660)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(draft, content)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		os.Remove(draft.Name())
-		return err
-	}
-	if parent, err := os.Open(dir); err == nil {
-		_ = parent.Sync() // not every system can sync a folder
-		parent.Close()
-	}
-	return nil
+	return disk.Create(dir, disk.Options{Mode: 0o660, Durable: true}, func(w io.Writer) (string, error) {
+		_, err := io.Copy(w, content)
+		return filepath.Base(path), err
+	})
 }
 
 func (f folder) get(_ context.Context, key string) (io.ReadCloser, error) {

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"github.com/svm/svm/fleet/internal/blob"
 	"github.com/svm/svm/fleet/internal/saved"
 	"github.com/svm/svm/fleet/internal/tree"
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/store"
 	"github.com/svm/svm/internal/survivors"
@@ -46,7 +46,7 @@ func (h *holder) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	return errors.Join(removeAll(h.runsDir()), os.MkdirAll(filepath.Join(h.Dir, "cache"), 0o700), os.MkdirAll(filepath.Join(h.Dir, "locks"), 0o700))
+	return errors.Join(disk.RemoveAll(h.runsDir()), os.MkdirAll(filepath.Join(h.Dir, "cache"), 0o700), os.MkdirAll(filepath.Join(h.Dir, "locks"), 0o700))
 }
 
 func (h *holder) newDesk(run string) *desk {
@@ -64,7 +64,7 @@ func (h *holder) newDesk(run string) *desk {
 // furnish makes the run's store, with the worker's settings and with what its runs share.
 func (d *desk) furnish() error {
 	home := d.runner.Store.Dir()
-	if err := errors.Join(removeAll(d.dir), os.MkdirAll(home, 0o700)); err != nil {
+	if err := errors.Join(disk.RemoveAll(d.dir), os.MkdirAll(home, 0o700)); err != nil {
 		return err
 	}
 	for from, names := range map[string][]string{
@@ -193,19 +193,5 @@ func (d *desk) storeRecord(ctx context.Context) (blob.Handle, error) {
 }
 
 func (d *desk) clear() error {
-	return errors.Join(d.runner.Store.Close(), removeAll(d.dir))
-}
-
-// removeAll also removes the read-only folders that some tools leave.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // RemoveAll reports what this cannot mend
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
+	return errors.Join(d.runner.Store.Close(), disk.RemoveAll(d.dir))
 }
