@@ -20,7 +20,7 @@ export function isName(text: string): boolean {
 }
 
 export function isHost(host: string): boolean {
-  return isAddress(host) || /^[a-z\d_-][a-z\d_.-]*$/.test(host);
+  return isAddress(host) || /^[a-z\d_-]+(?:\.[a-z\d_-]+)*$/.test(host);
 }
 
 export function parseGrants(texts: readonly string[], cwd: string): Grant[] {
@@ -60,7 +60,8 @@ function parseGrant(text: string, cwd: string): Grant {
       return { kind, scope };
     case "mcp":
       scope = scope.replace(/\.\*$/, "");
-      if (!/^[^. ][^ ]*$/.test(scope)) throw bad("it names no server", "write mcp:SERVER or mcp:SERVER.TOOL");
+      if (!/^[^.\s]\S*$/.test(scope)) throw bad("it names no server", "write mcp:SERVER or mcp:SERVER.TOOL");
+      if (scope !== "*" && scope.includes("*")) throw bad("a name takes no wildcard", "write mcp:SERVER for all its tools, or mcp:SERVER.TOOL for each");
       return { kind, scope };
     default:
       throw bad("unknown kind", "grants are fs:PATH, fs:PATH:ro, net:HOST[:PORT], env:NAME, secret:NAME and mcp:SERVER[.TOOL]");

@@ -38,6 +38,6 @@ function demand(fits: boolean, rule: string): void {
 function checkSteps(manifest: Manifest, ids: string[], what: string, kinds: string[]): void {
   for (const id of ids) {
     const known = manifest.steps.filter((step) => kinds.includes(step.kind)).map((step) => step.id);
-    if (!known.includes(id)) throw new SvmError("E_USAGE", `${manifest.name} has no ${what} step ${quote(id)}`, { hint: `those that it has are: ${list(known)}` });
+    if (!known.includes(id)) throw new SvmError("E_USAGE", `${manifest.name} has no ${what} step ${quote(id)}`, { hint: known.length > 0 ? `name one of: ${list(known)}` : "it has none, so leave this out" });
   }
 }

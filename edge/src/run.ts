@@ -1,7 +1,7 @@
 // The run loop: journals the guest's calls, performs them, and delivers their results.
 
 import { attempt, type Outcome } from "./attempt.ts";
-import { type Failure, interrupted } from "./errors.ts";
+import { diverged, type Failure, interrupted } from "./errors.ts";
 import { checkInput } from "./input.ts";
 import { Chain } from "./journal.ts";
 import { stringify } from "./json.ts";
@@ -76,7 +76,14 @@ export class Run {
   }
 
   async #catchUp(): Promise<void> {
-    if (this.#sitting.journal) for await (const entry of this.#chain.read()) await this.#state.apply(entry);
+    if (!this.#sitting.journal) return;
+    for await (const entry of this.#chain.read()) {
+      try {
+        await this.#state.apply(entry);
+      } catch (error) {
+        throw error instanceof TypeError ? diverged(entry.seq, "a member of its body has the wrong type") : error;
+      }
+    }
   }
 
   /** Adds an entry to the state and the journal. Entries are saved together, just before an effect starts or the sitting waits. */
@@ -96,7 +103,7 @@ export class Run {
   /** Starts a new run, unless every path of it needs an import that is not offered. */
   async #admit(place: Place): Promise<Failure | undefined> {
     const { program, effects } = this.#state;
-    const { wants = [] } = checkInput(program.manifest, this.#sitting);
+    const wants = checkInput(program.manifest, this.#sitting).wants ?? [];
     const lacking = wants.filter((want) => want.required && !effects.offers(want.import));
     if (lacking.length > 0) {
       const caps = [...new Set(lacking.map((want) => want.cap))];

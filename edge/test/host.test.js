@@ -6,13 +6,9 @@ import { toBytes, toText } from "../dist/bytes.js";
 import { Approval, load, MemoryFiles, MemoryJournal, RawJSON, Skill } from "../dist/index.js";
 import { items, members } from "../dist/json.js";
 import { nodeFetch } from "../dist/node.js";
-import { build, goHost, serve } from "./support.js";
+import { build, goHost, seeded, serve } from "./support.js";
 
 const skillOf = (...args) => load(readFileSync(build(...args)));
-
-function seeded(seed) {
-  return (n) => (seed = (Math.imul(seed, 1103515245) + 12345) >>> 0, (seed >>> 8) % n);
-}
 
 test("any bytes pass through text, and any JSON through members and items", () => {
   const random = seeded(1);

@@ -14,6 +14,11 @@ export const built = (...names) => join(root, ".build", ...names);
 export const scratch = () => mkdtempSync(built("scratch-"));
 export const TOKEN = "a-token-for-the-tests";
 
+/** Returns a source of whole numbers below its argument. */
+export function seeded(seed) {
+  return (n) => (seed = (Math.imul(seed, 1103515245) + 12345) >>> 0, (seed >>> 8) % n);
+}
+
 /** Runs svm build on a skill of test/skills, or on a plan, and returns the path that it wrote. */
 export function build(skill, ...flags) {
   const dir = scratch();

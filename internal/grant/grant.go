@@ -95,8 +95,11 @@ func Parse(text, dir string) (Grant, error) {
 		}
 	case MCP:
 		g.Scope = strings.TrimSuffix(g.Scope, ".*")
-		if g.Scope == "" || strings.Contains(g.Scope, " ") || g.Scope[0] == '.' {
+		if g.Scope == "" || strings.ContainsFunc(g.Scope, unicode.IsSpace) || g.Scope[0] == '.' {
 			return g, bad("it names no server").Hintf("write mcp:SERVER or mcp:SERVER.TOOL")
+		}
+		if g.Scope != "*" && strings.Contains(g.Scope, "*") {
+			return g, bad("a name takes no wildcard").Hintf("write mcp:SERVER for all its tools, or mcp:SERVER.TOOL for each")
 		}
 	default:
 		return g, bad("unknown kind").Hintf(forms)
@@ -147,7 +150,7 @@ func (g *Grant) parseHost() bool {
 		return true
 	}
 	name := strings.TrimPrefix(g.Scope, "*.")
-	return name != "" && name[0] != '.' && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
+	return !strings.Contains("."+name+".", "..") && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
 }
 
 // Host returns a name or an address in the form that grants hold it.

@@ -14,7 +14,7 @@ var spellings = map[string]string{
 	"fs:.": "fs:/p", " fs:a/../b/:ro ": "fs:/p/b:ro", "fs:a:rw": "fs:/p/a", "fs:a:ro/": "fs:/p/a:ro/", "sh": "sh", "SH:git": "sh:git", "net:Example.COM.:8080": "net:example.com:8080",
 	"net:[::1]:80": "net:[::1]:80", "net:::1": "net:::1", "net:*.a.b": "net:*.a.b", "env:A_*": "env:A_*", "mcp:a.*": "mcp:a",
 	"fs": "", "fs:a:r": "", "fs:*.go": "", "sh:": "", "sh:git push": "", "net:https://a.b/": "", "net:a:0": "", "net:a*b": "",
-	"secret:A=hunter2": "", "file:a": "", "fs:a\nb": "",
+	"secret:A=hunter2": "", "file:a": "", "fs:a\nb": "", "mcp:a.*.*": "", "mcp:a.get_*": "", "net:a..": "", "net:a..b": "",
 }
 
 func TestParse(t *testing.T) {
