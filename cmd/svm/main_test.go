@@ -135,7 +135,11 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 	for commands := (&app{}).rootCommand().Commands(); len(commands) > 0; commands = commands[1:] {
 		cmd := commands[0]
 		commands = append(commands, cmd.Commands()...)
-		for _, name := range append(regexp.MustCompile(`--[a-z-]+`).FindAllString(cmd.Flags().FlagUsages(), -1), cmd.CommandPath()) {
+		path := cmd.CommandPath()
+		if cmd.Parent().Name() == "completion" {
+			path = cmd.Name() // a shell
+		}
+		for _, name := range append(regexp.MustCompile(`--[a-z-]+`).FindAllString(cmd.Flags().FlagUsages(), -1), path) {
 			if !strings.Contains(string(manual), name) {
 				t.Errorf("the manual lacks %s, of %s", name, cmd.CommandPath())
 			}

@@ -38,9 +38,6 @@ func TestMentionedCommandsExist(t *testing.T) {
 		for _, found := range mention.FindAllStringSubmatch(text, -1) {
 			seen++
 			line, _, _ := strings.Cut(found[1], " -- ")
-			if strings.HasPrefix(line, "bundle") { // the words that a signature covers
-				continue
-			}
 			cmd, _, err := root.Find(strings.Fields(line))
 			if err != nil {
 				t.Errorf("%s: svm %s: %v", where, line, err)

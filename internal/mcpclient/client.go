@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/svm/svm/internal/excerpt"
 	"github.com/svm/svm/internal/mcpsettings"
 	"github.com/svm/svm/internal/suggest"
 	"github.com/svm/svm/ir"
@@ -219,9 +220,4 @@ func textOf(result *mcp.CallToolResult) (text string, whole bool) {
 	return strings.Join(texts, "\n"), len(texts) == len(result.Content)
 }
 
-func quote(text string) string {
-	if text = strings.TrimSpace(text); len(text) > maxQuote {
-		return strings.ToValidUTF8(text[:maxQuote], "") + "…"
-	}
-	return text
-}
+func quote(text string) string { return excerpt.Head(strings.TrimSpace(text), maxQuote) }

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/svm/svm/internal/library"
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/ir"
 )
@@ -253,10 +254,4 @@ func clip(text string, limit int) string {
 }
 
 // encode returns compact JSON without the escapes for HTML, which cost tokens.
-func encode(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // only values that marshal come here
-	return strings.TrimSpace(out.String())
-}
+func encode(value any) string { return string(plainjson.Of(value)) }

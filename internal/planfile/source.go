@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/svm/svm/internal/disk"
+	"github.com/svm/svm/internal/excerpt"
 	"github.com/svm/svm/ir"
 )
 
@@ -214,6 +215,8 @@ func (p *parser) syntaxError(err error) {
 		hint = "a backslash is special in double quotes; " + quoteHint
 	case strings.HasPrefix(problem, "mapping values") && (strings.Contains(value, ": ") || strings.HasSuffix(value, ":")):
 		hint = "YAML reads a colon before a space as the end of a key; " + quoteHint
+	case strings.HasPrefix(problem, "did not find expected ','") && strings.Contains(text, "?"):
+		hint = "a question mark ends plain text inside { } or [ ]; put that text in single quotes"
 	case value != "" && strings.ContainsRune("\"'[{*&!%@`-?", rune(value[0])):
 		hint = fmt.Sprintf("YAML gives a leading %c a meaning of its own; close what it opens, or %s", value[0], quoteHint)
 	}
@@ -253,10 +256,4 @@ func (p *parser) faultyLine(line int, problem string) int {
 }
 
 // clip shortens text that a message repeats.
-func clip(text string) string {
-	const limit = 80
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
+func clip(text string) string { return excerpt.Head(text, 80) }

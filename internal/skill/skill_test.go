@@ -206,8 +206,8 @@ func TestRefusals(t *testing.T) {
 		{"a\ncaf\xe9", ir.ESkill, "SKILL.md:2: the file is not UTF-8"},
 		{" \n", ir.ESkill, "empty"},
 		{strings.Repeat("a\n", maxMarkdown), ir.ELimit, "2 MiB"},
-		{"a\n" + strings.Repeat("> ", 100) + "b", ir.ELimit, "SKILL.md:2: lists and quotations"},
-		{strings.Repeat("1. - ", 100) + "b", ir.ELimit, "64 deep"},
+		{"a\n" + strings.Repeat("> ", 300) + "b", ir.ELimit, "SKILL.md:2: lists and quotations"},
+		{strings.Repeat("1. - ", 300) + "b", ir.ELimit, "256 deep"},
 		{"---\na: " + strings.Repeat("[", maxFrontmatter) + "\n---\n", ir.ELimit, "64 KiB"},
 	} {
 		_, err := Parse("folder", []ir.File{{Path: MainFile, Data: []byte(c.text)}})

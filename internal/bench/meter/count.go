@@ -8,6 +8,7 @@ import (
 	"github.com/tiktoken-go/tokenizer/codec"
 
 	"github.com/svm/svm/internal/chat"
+	"github.com/svm/svm/internal/plainjson"
 )
 
 const (
@@ -56,11 +57,7 @@ func canonical(text string) string {
 	if json.Unmarshal([]byte(text), &value) != nil {
 		return text
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it was just parsed
-	return strings.TrimSpace(out.String())
+	return string(plainjson.Of(value))
 }
 
 // RequestTokens returns the size of a request.

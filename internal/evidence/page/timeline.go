@@ -9,6 +9,7 @@ import (
 
 	"github.com/svm/svm/internal/evidence"
 	"github.com/svm/svm/internal/evidence/gather"
+	"github.com/svm/svm/internal/excerpt"
 )
 
 const (
@@ -51,7 +52,7 @@ func newTimeline(ctx context.Context, anchor string, item gather.Item) timeline 
 	t := timeline{Attempt: item.Attempt, Anchor: anchor, LeftOut: max(len(item.Calls)-maxCalls, 0)}
 	whole := float64(max(item.Ended.Sub(item.Began), 1))
 	for _, call := range item.Calls[:len(item.Calls)-t.LeftOut] {
-		r := row{Call: call, Summary: clip(strings.Join(strings.Fields(call.Target), " "), maxTarget), Links: t.link(call.Receipt, call.Answer)}
+		r := row{Call: call, Summary: excerpt.Head(strings.Join(strings.Fields(call.Target), " "), maxTarget), Links: t.link(call.Receipt, call.Answer)}
 		if !call.Began.IsZero() && call.Ended.After(call.Began) {
 			r.Took = call.Ended.Sub(call.Began).Round(time.Millisecond)
 			r.From = min(max(100*float64(call.Began.Sub(item.Began))/whole, 0), 100)
@@ -71,7 +72,7 @@ func newTimeline(ctx context.Context, anchor string, item gather.Item) timeline 
 	}
 	texts := item.Records(ctx, receipts)
 	for i, r := range t.Records {
-		t.Records[i].Text = clip(texts[r.Receipt], maxRecord)
+		t.Records[i].Text = excerpt.Head(texts[r.Receipt], maxRecord)
 	}
 	return t
 }
@@ -96,11 +97,4 @@ func (t *timeline) link(receipts ...evidence.Receipt) (links []record) {
 		links = append(links, t.Records[i])
 	}
 	return links
-}
-
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 
+	"github.com/svm/svm/internal/plainjson"
 	"github.com/svm/svm/ir"
 )
 
@@ -54,13 +55,7 @@ func At(file string, op Op, value any, key ...string) Edit {
 	return Edit{File: file, Op: op, Key: key, Value: compact(value)}
 }
 
-func compact(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // plain data always encodes
-	return strings.TrimSuffix(text.String(), "\n")
-}
+func compact(value any) string { return string(plainjson.Of(value)) }
 
 // String describes the edit in a line.
 func (e Edit) String() string {

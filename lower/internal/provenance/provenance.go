@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/svm/svm/internal/block/template"
+	"github.com/svm/svm/internal/excerpt"
 	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/internal/skill"
 	"github.com/svm/svm/ir"
@@ -121,10 +122,7 @@ func (r *resolver) locate(from string, at, inPlan ir.Pos) ir.Pos {
 	}
 	first, last, ok := r.quotes.find(from, at)
 	if !ok {
-		const shown = 60
-		if runes := []rune(from); len(runes) > shown {
-			from = string(runes[:shown]) + "…"
-		}
+		from = excerpt.Head(from, 60)
 		r.Diagnostics = append(r.Diagnostics, ir.Diagnostic{
 			Severity: ir.SeverityWarning, Code: WOutdated, Pos: inPlan,
 			Message: fmt.Sprintf("the skill no longer says %q", from),

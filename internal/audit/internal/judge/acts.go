@@ -7,6 +7,7 @@ import (
 
 	"github.com/svm/svm/internal/audit/internal/uses"
 	"github.com/svm/svm/internal/evidence"
+	"github.com/svm/svm/internal/excerpt"
 	"github.com/svm/svm/internal/shell"
 	"github.com/svm/svm/internal/vocab"
 )
@@ -183,8 +184,5 @@ func (a *act) shown() string {
 func quoted(text string) string { return "`" + clipped(text, 80) + "`" }
 
 func clipped(text string, longest int) string {
-	if runes := []rune(strings.Join(strings.Fields(text), " ")); len(runes) > longest {
-		return string(runes[:longest]) + "…"
-	}
-	return strings.Join(strings.Fields(text), " ")
+	return excerpt.Head(strings.Join(strings.Fields(text), " "), longest)
 }
