@@ -8,7 +8,7 @@ import (
 	"github.com/svm/svm/vm/internal/rawjson"
 )
 
-// The limits that docs/embedding.md states.
+// The limits that docs/limits.md states.
 const (
 	maxModule   = 256 << 20 // bytes, and as many of its files when they are unpacked
 	maxFiles    = 50_000

@@ -208,7 +208,7 @@ func checkSteps(manifest *ir.Manifest, ids []string, what string, kinds ...ir.Ki
 	}
 	for _, id := range ids {
 		if !slices.Contains(known, id) {
-			return withChoices(ir.Errorf(ir.EUsage, "%s has no %s step %q", manifest.Name, what, id), "those that it has are", known)
+			return withChoices(ir.Errorf(ir.EUsage, "%s has no %s step %q", manifest.Name, what, id), "name one of", known)
 		}
 	}
 	return nil
