@@ -88,6 +88,7 @@ type Manifest struct {
 	Entries      []EntryInfo  `json:"entries"`
 	Steps        []StepInfo   `json:"steps"` // the source map
 	AllowedTools []string     `json:"allowed_tools,omitempty"`
+	ArgumentHint string       `json:"argument_hint,omitempty"` // what the skill says that it takes after --
 	Commands     []Command    `json:"commands,omitempty"`
 	Never        []Never      `json:"never,omitempty"`
 	Needs        Needs        `json:"needs,omitzero"`

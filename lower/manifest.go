@@ -14,6 +14,7 @@ import (
 func describe(main *unit, g *generator) ir.Manifest {
 	m := ir.Manifest{
 		Name: main.skill.Name, Description: main.skill.Description, Shape: main.plan.Shape, Derived: main.derived,
+		ArgumentHint: firstLine(cmp.Or(main.skill.ArgumentHint, strings.Join(main.skill.Arguments, " "))),
 		AllowedTools: main.skill.AllowedTools, Needs: main.plan.Needs, Steps: make([]ir.StepInfo, len(g.steps)),
 	}
 	if m.Shape == "" {

@@ -293,6 +293,11 @@ func (s *sitting) conclude(ctx context.Context) (*Result, error) {
 		if why == nil {
 			why = locate(ir.Errorf(ir.EUnattended, "the run is unattended, and step %s waits for an answer (%s)", r.Request.Step, r.Request.Kind), s.current().Step).
 				Hintf("settle it in advance with --answer or --approve, or give a --model")
+			if r.Request.Rejected != "" {
+				why.Message += "; the last was not accepted: " + r.Request.Rejected
+			}
+		} else if why.Code == ir.ESlotInvalid {
+			why.Hint = "correct the answer, and start a new run"
 		}
 		if err := s.recordBody(ctx, EntryFinish, 0, finishBody{Outcome: Failed, Error: why, Aborted: true}); err != nil {
 			return nil, err

@@ -59,6 +59,7 @@ run stops as waiting, and prints its request and the command that answers it.`,
 		if err != nil {
 			return err
 		}
+		a.warnOfSlips(skill)
 
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
@@ -81,4 +82,16 @@ run stops as waiting, and prints its request and the command that answers it.`,
 		return d.carryOn(ctx, report)
 	})
 	return cmd
+}
+
+// warnOfSlips shows the build's warnings that a written plan does not do what it seems to, for those who never run svm build.
+func (a *app) warnOfSlips(skill *runner.Skill) {
+	const most = 3
+	manifest, shown := &skill.Program.Manifest, 0
+	for _, d := range manifest.Diagnostics {
+		if (d.Code == "W_NO_HOLE" || d.Code == "W_CONSTANT") && !manifest.Derived && !a.console().Quiet && shown < most {
+			console.PrintDiagnostic(a.console().Err, d, skill.Sources())
+			shown++
+		}
+	}
 }

@@ -184,7 +184,7 @@ func printDecisions(p *term.Printer, plan *install.Plan, all bool) {
 		p.Printf("%d other skills are left alone; --dry-run says why.\n", unlisted)
 	}
 	if estimated {
-		p.Printf("Estimates are for one use, from the plan alone, with slots filled by %s.\n", plan.Model)
+		p.Printf("Estimates are for one use, from the plan alone, with slots filled by %s.\nThey count the agent's own turns, so they promise less than svm bench, which is of svm alone.\n", plan.Model)
 	}
 }
 
@@ -192,7 +192,11 @@ func wordEstimate(e *install.Estimate) string {
 	if e == nil || e.SVM.Turns < 0 {
 		return ""
 	}
-	return fmt.Sprintf("estimate: %d turns for the prose's %d, %+d%% tokens", e.SVM.Turns, e.Prose.Turns, 100*(e.SVM.Tokens-e.Prose.Tokens)/e.Prose.Tokens)
+	percent, way := 100*(e.Prose.Tokens-e.SVM.Tokens)/e.Prose.Tokens, "fewer"
+	if e.SVM.Tokens > e.Prose.Tokens {
+		percent, way = -percent, "more"
+	}
+	return fmt.Sprintf("estimate: %d turns for the prose's %d, and %d%% %s tokens", e.SVM.Turns, e.Prose.Turns, percent, way)
 }
 
 func printChanges(p *term.Printer, plan *install.Plan, whole bool) {

@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/runner"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -40,12 +42,33 @@ func ExecArgs(skill cobra.PositionalArgs) cobra.PositionalArgs {
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 			args = args[:dash]
 		}
+		caps, _ := cmd.Flags().GetStringSlice("caps") // there are none if the flag is absent
+		if parted := partedBySpace(caps, args[min(1, len(args)):]); parted != "" {
+			return ir.Errorf(ir.EUsage, "a space stands before the grant %q", parted).Hintf("put commas between grants, as in --caps=fs:.,sh")
+		}
 		if len(args) > 1 {
 			return ir.Errorf(ir.EUsage, "unexpected argument %q", args[1]).
 				Hintf("the skill's own arguments go after --, a task after --task, and a path with spaces in quotes")
 		}
 		return skill(cmd, args)
 	}
+}
+
+// partedBySpace returns a grant that follows another after a space, inside the flag or as a stray argument.
+func partedBySpace(caps, stray []string) string {
+	var words []string
+	for _, capability := range Grants(caps) {
+		if path := strings.TrimSuffix(strings.TrimPrefix(capability, "fs:"), ":ro"); !disk.Exists(path) {
+			words = append(words, strings.Fields(capability)[1:]...)
+		}
+		words = append(words, stray...)
+	}
+	for _, word := range words {
+		if kind, _, scoped := strings.Cut(word, ":"); kind == "sh" || scoped && vocab.Among(kind, "fs net env secret mcp") {
+			return word
+		}
+	}
+	return ""
 }
 
 // A Loader compiles a skill.

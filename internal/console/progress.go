@@ -40,7 +40,7 @@ func (c Console) Progress() func(vm.Event) {
 		}
 		if text != "" {
 			seen[e.Step] = true
-			c.Note("- %s: %s", term.OneLine(e.Step.ID), term.Dim.Of(term.Clip(text, 100)))
+			c.Note("- %s: %s", term.OneLine(e.Step.ID), term.Dim.Of(term.Clip(strings.ReplaceAll(strings.TrimSpace(text), "\n", " ↵ "), 100)))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package console
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/svm/svm/internal/runner"
@@ -41,6 +42,9 @@ func (c Console) Finish(r *runner.Report, seen bool) error {
 }
 
 func (c Console) printReport(r *runner.Report, seen bool) error {
+	for _, w := range r.Warnings {
+		c.Err.Printf("%s step %s went on, but %s\n", term.Yellow.Of("warning:"), term.OneLine(w.Step), Indented(w.Message))
+	}
 	if !seen {
 		c.PrintRunError(r)
 	}
@@ -54,6 +58,9 @@ func (c Console) printReport(r *runner.Report, seen bool) error {
 			printSequel(c.Out, r)
 		default:
 			printRequest(c.Out, q)
+		}
+		if slices.ContainsFunc(q.Results, lacksGrant) {
+			c.Out.Printf("A person adds a grant with: %s approve %s --caps=GRANT\n", c.Command, r.Run)
 		}
 		c.Out.Printf("%s %s\n", term.Cyan.Of("next:"), r.Next)
 		switch q.Kind {
@@ -76,9 +83,16 @@ func (c Console) printReport(r *runner.Report, seen bool) error {
 		}
 	default:
 		c.Note("%s run %s", term.Green.Of("done:"), r.Run)
+		if r.RolledBack {
+			c.Note("Its changes have since been rolled back.")
+		}
 		return c.Out.Value(r.Output)
 	}
 	return nil
+}
+
+func lacksGrant(r vm.ToolResult) bool {
+	return r.Error != nil && (r.Error.Code == ir.ECapMissing || r.Error.Code == ir.ECapDenied)
 }
 
 // PrintRunError prints why a run stopped, if it has a reason.

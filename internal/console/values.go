@@ -117,6 +117,9 @@ func ParseAnswer(text string) (json.RawMessage, error) {
 		if text = strings.TrimSpace(text); text == "" || len(text) > 200 || strings.ContainsAny(text[:1], `[{"`) || strings.Contains(text, "\n") {
 			return nil, e.Hintf("nothing was changed; correct it and send it again")
 		}
+		if disk.Exists(text) {
+			return nil, e.Hintf("a file's name needs an @ before it: %s", runner.Quote("@"+text))
+		}
 		asText, _ := vm.Bytes(text).MarshalJSON() // cannot fail
 		return nil, e.Hintf("a string needs its double quotes: %s", runner.Quote(string(asText)))
 	}

@@ -118,7 +118,9 @@ func (s *script) judge(result vm.ShellResult, writes []confine.Refusal, confined
 
 // mentionsFileError spares most scripts that succeed the cost of compiling the signs.
 func mentionsFileError(output string) bool {
-	return strings.Contains(output, "No such file") || strings.Contains(output, "Permission denied") || strings.Contains(output, "Read-only file")
+	return slices.ContainsFunc([]string{"No such file", "Permission denied", "Read-only file", "not a git repository"}, func(sign string) bool {
+		return strings.Contains(output, sign)
+	})
 }
 
 // complaint returns the line that best says why a script failed. Git adds advice after its own.
@@ -170,7 +172,7 @@ func (s *script) refusedFiles(output string, writes []confine.Refusal) error {
 	var needs grant.Set
 	for _, w := range writes {
 		// Tools try writes that they can do without, such as Python's of bytecode.
-		if signs.denied.MatchString(output) && strings.Contains(output, filepath.Base(w.Path)) ||
+		if (signs.denied.MatchString(output) || signs.writing.MatchString(output)) && strings.Contains(output, filepath.Base(w.Path)) ||
 			w.Protected && !strings.Contains(w.Path, "__pycache__") {
 			needs = append(needs, grant.Grant{Kind: grant.FS, Scope: w.Path})
 		}

@@ -217,6 +217,8 @@ func (h *Host) fileError(verb, path string, err error) error {
 	failure := ir.Errorf(ir.EStepFailed, "cannot %s %s: %v", verb, h.short(path), err)
 	if errors.Is(err, fs.ErrPermission) {
 		failure.Fault, failure.Hint = ir.FaultPermission, "the grant covers it, but its owner and mode do not let this user"
+	} else if errors.Is(err, safefile.ErrFolder) {
+		failure.Hint = "name a file in it"
 	}
 	return failure
 }

@@ -42,7 +42,7 @@ func Propose(r *runner.Runner, o Options) (*Plan, error) {
 	}
 	if unknown := c.unused(); len(unknown) > 0 {
 		return nil, ir.Errorf(ir.ESkill, "%s is neither a skill of these agents nor a folder that holds one", unknown[0]).
-			Hintf("svm list shows the skills; name one, or give its path")
+			Hintf("svm list shows the skills with their paths; one that another agent has needs its path")
 	}
 	return p, nil
 }

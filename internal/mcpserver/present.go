@@ -69,6 +69,9 @@ func (c *call) present(r *runner.Report, answered bool) *mcp.CallToolResult {
 		}
 		problem = errorText(&shown)
 	}
+	for _, w := range r.Warnings {
+		problem = lines(problem, "warning: step "+w.Step+" went on, but "+clip(w.Message, maxDescription))
+	}
 	again := fmt.Sprintf(`resume {"run":%q}`, r.Run)
 	switch {
 	case r.Outcome == vm.Waiting && forPerson(r.Request):

@@ -238,21 +238,30 @@ func (p *parser) faultyLine(line int, problem string) int {
 	low, high := max(line, 1), len(p.lines)
 	for low < high {
 		middle := (low + high) / 2
-		var start bytes.Buffer
-		for _, l := range p.lines[:middle] {
-			start.WriteString(string(l) + "\n")
-		}
-		var err error
-		for decoder := yaml.NewDecoder(&start); err == nil; {
-			err = decoder.Decode(new(yaml.Node))
-		}
-		if l, again := splitError(err); l == line && again == problem {
+		if l, again := p.errorWithin(middle); l == line && again == problem {
 			high = middle
 		} else {
 			low = middle + 1
 		}
 	}
+	// A quote that opened by accident swallows all up to the next one, where the error then seems to be.
+	if opened, why := p.errorWithin(low - 1); opened > 0 && strings.Contains(why, "unexpected end of stream") {
+		return opened
+	}
 	return low
+}
+
+// errorWithin returns the library's first error in so many lines, which is EOF if they are sound.
+func (p *parser) errorWithin(lines int) (line int, problem string) {
+	var start bytes.Buffer
+	for _, l := range p.lines[:min(lines, len(p.lines))] {
+		start.WriteString(string(l) + "\n")
+	}
+	var err error
+	for decoder := yaml.NewDecoder(&start); err == nil; {
+		err = decoder.Decode(new(yaml.Node))
+	}
+	return splitError(err)
 }
 
 // clip shortens text that a message repeats.

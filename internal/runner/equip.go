@@ -43,14 +43,14 @@ func (r *Runner) equip(s *sitting) (config vm.Config, host *effects.Host, err er
 	if s.blocks = r.blocksOf(run, s.skill, s.promised()); s.blocks != nil {
 		config.Model = s.blocks.Model(config.Model)
 	}
-	host, err = r.host(run, s.skill, config.SkillDir, rules)
+	host, err = r.host(run, s.skill, config.SkillDir, rules, s.warned.watch)
 	if config.Effects = host; err == nil && run.Origin == plannerOrigin {
 		config.Effects, err = planner.Effects(s.skill.Program)
 	}
 	return config, host, err
 }
 
-func (r *Runner) host(run *store.Run, skill *Skill, skillDir string, rules *policy.Rules) (*effects.Host, error) {
+func (r *Runner) host(run *store.Run, skill *Skill, skillDir string, rules *policy.Rules, middleware ...effects.Middleware) (*effects.Host, error) {
 	caps, environ, err := r.withoutKeys(run)
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func (r *Runner) host(run *store.Run, skill *Skill, skillDir string, rules *poli
 		Program: skill.Program, Skill: skill.Ref.Words(), Cwd: run.Input.Cwd, SkillDir: skillDir,
 		StateDir: r.Store.RunDir(run.ID), EnvsDir: r.Store.EnvsDir(), CacheDir: filepath.Join(r.Store.CacheDir(), "tools"),
 		CheckpointDir: r.checkpointDir(run), DryRunDir: r.dryRunDir(run),
-		Hidden: []string{r.Store.Dir()}, Blobs: r.Store.Blobs(),
+		Hidden: []string{r.Store.Dir()}, Blobs: r.Store.Blobs(), Middleware: middleware,
 	}))
 }
 

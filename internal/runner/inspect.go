@@ -124,6 +124,9 @@ func (s *Skill) operation(entry ir.EntryInfo) Operation {
 	if s.Program.Manifest.Derived {
 		op.Exec += " --task TASK"
 	}
+	if hint := s.Program.Manifest.ArgumentHint; hint != "" {
+		op.Exec += " -- " + Quote(hint)
+	}
 	return op
 }
 

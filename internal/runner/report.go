@@ -22,6 +22,8 @@ type Report struct {
 	Next       string  `json:"next,omitempty"`
 	DryRun     *DryRun `json:"dry_run,omitempty"`
 	RolledBack bool    `json:"rolled_back,omitempty"`
+	// Warnings are those of this sitting. A replay has none.
+	Warnings []Warning `json:"warnings,omitempty"`
 
 	Skill *Skill `json:"-"` // nil if the run's program was not needed
 	// Blocks is this sitting's news of learned blocks. A replay has none.

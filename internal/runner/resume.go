@@ -59,8 +59,12 @@ func (r *Runner) Approve(ctx context.Context, id string, a Approval) (*Report, e
 		if a.Decision != "" {
 			s.reply = &vm.Reply{Request: a.Request, Decision: a.Decision, Answer: a.Value}
 		}
-		if err := s.accept(a.Request); err != nil || s.stale != nil || run.Finished() {
+		if err := s.accept(a.Request); err != nil || s.stale != nil {
 			return err
+		}
+		if run.Finished() {
+			s.stale = ir.Errorf(ir.EStale, "run %s has ended, so nothing was granted", run.ID).Hintf("start a new run, with all that it needs in --caps")
+			return nil
 		}
 		run.Grants, run.Unconfined = grants.Strings(), run.Unconfined || a.Unconfined
 		s.repeat = a.Decision == ""

@@ -28,6 +28,7 @@ type sitting struct {
 	stale   *ir.Error // set if the reply is for a request that the run has left behind
 	observe func(vm.Event)
 	blocks  *cycle.Sitting // nil if they have no part in the run
+	warned  warnings
 }
 
 // take locks a run and reads its record, which is nil if there is none yet.
@@ -104,7 +105,7 @@ func (r *Runner) sit(ctx context.Context, s *sitting) (*Report, error) {
 	_ = r.record(run, result)
 	notices := r.review(ctx, s, result)
 	told := report(run, s.skill, result)
-	told.Blocks = notices
+	told.Blocks, told.Warnings = notices, s.warned.list
 	return told, nil
 }
 

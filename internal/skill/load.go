@@ -244,8 +244,11 @@ func readFile(open func(string, int, fs.FileMode) (*os.File, error), name string
 }
 
 // runnable gives a script back what a zip file or a checkout on Windows takes
-// from it: its right to run, and line ends that a shell can read.
+// from it: its right to run, and a start and line ends that a shell can read.
 func runnable(name string, f ir.File) ir.File {
+	if rest, marked := bytes.CutPrefix(f.Data, []byte("\ufeff")); marked && (bytes.HasPrefix(rest, []byte("#!")) || path.Ext(name) == ".sh") {
+		f.Data = rest
+	}
 	firstLine, _, _ := bytes.Cut(f.Data, []byte("\n"))
 	shebang := bytes.HasPrefix(firstLine, []byte("#!/")) || bytes.HasPrefix(firstLine, []byte("#! /"))
 	f.Executable = f.Executable || shebang

@@ -127,7 +127,7 @@ func TestCorpusLayout(t *testing.T) {
 
 func TestScriptsStayRunnable(t *testing.T) {
 	s, err := Load(folder(t, map[string]string{
-		"SKILL.md": "# Scripts\n", "tool": "#!/bin/sh\r\necho\r\n", "plain.sh": "echo\r\n", "rows.csv": "a\r\n",
+		"SKILL.md": "# Scripts\n", "tool": "\ufeff#!/bin/sh\r\necho\r\n", "plain.sh": "echo\r\n", "rows.csv": "a\r\n",
 	}))
 	if err != nil {
 		t.Fatal(err)

@@ -130,9 +130,27 @@ def _tool_sh():
     description = "Run bash, with errexit. State carries over."
     return _builtin("sh", description, "svm:sh.run", lambda args: _command(args["script"], args.get("values", [])), ["script"])
 
+def _beside_shell(path):
+    """Returns what a model's path would mean to the shell, if a cd has made that another file than it means to the run."""
+    folder = (context()["shell"][0] or {}).get("folder", "")
+    if not folder or path.startswith(("/", "~")):
+        return None
+    if path.removeprefix("./").startswith(folder.removeprefix(_RUN["cwd"] + "/") + "/"):
+        return None  # it spells out the way to the shell's folder
+    return folder + "/" + path
+
+def _find(path):
+    """Reads a model's file, looking first in the shell's folder. Returns its path too."""
+    near = _beside_shell(path)
+    if near:
+        file, error = catch(lambda: _read(near))
+        if error == None:
+            return near, file
+    return path, _read(path)
+
 def _tool_read():
     def run(args):
-        file, error = catch(lambda: _read(args["path"]))
+        file, error = catch(lambda: _find(args["path"])[1])
         if error != None:
             # A skill names its own files as if they were in the working folder.
             own = args["path"].removeprefix("./")
@@ -150,17 +168,25 @@ def _tool_read():
     return _builtin("read", "Read a file.", "svm:fs.read", run, ["path"], {"line": {"type": "integer", "minimum": 1}})
 
 def _tool_write():
-    return _builtin("write", "Write a file.", "svm:fs.write", lambda args: _write(args["path"], [args["text"]]) or {}, ["path", "text"])
+    def run(args):
+        path, near = args["path"], _beside_shell(args["path"])
+        if near:
+            _fail("E_STEP_FAILED", "the shell has changed its folder, so %s could be either of two files" % path, "write %s or %s/%s" % (near, _RUN["cwd"], path))
+        _write(path, [args["text"]])
+        return {}
+
+    return _builtin("write", "Write a file.", "svm:fs.write", run, ["path", "text"])
 
 def _tool_edit():
     def run(args):
-        text, old, new = _read(args["path"])["text"], args["old"], args["new"]
+        path, file = _find(args["path"])
+        text, old, new = file["text"], args["old"], args["new"]
         if "\r\n" in text and "\r" not in old + new and text.count("\n") == text.count("\r\n"):
             old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")
         times = text.count(old) if old else 0
         if times != 1:
-            _fail("E_STEP_FAILED", "old occurs %d times in %s" % (times, args["path"]), "quote text that occurs exactly once")
-        _write(args["path"], [text.replace(old, new)])
+            _fail("E_STEP_FAILED", "old occurs %d times in %s" % (times, path), "quote text that occurs exactly once")
+        _write(path, [text.replace(old, new)])
         return {}
 
     def patiently(args):

@@ -7,7 +7,12 @@ def _text(value):
     """Returns the text that a value stands for in a template."""
     if type(value) == "string":
         return value
-    return "" if value == None else json.encode(value)
+    text = "" if value == None else json.encode(value)
+    if type(value) == "float" and "e+" in text and abs(value) < 1e16:
+        # People, and most commands, expect 1234567.5 and not 1.2345675e+06.
+        whole = "%d" % int(value)
+        return whole + "." + (text.partition("e")[0].replace(".", "")[len(whole):] or "0")
+    return text
 
 def _join(pieces):
     return "".join([_text(piece) for piece in pieces])
@@ -74,11 +79,18 @@ def _run(script, values, ok = [], any_ok = False, stdin = [], background = False
     code, stdout, stderr = result["code"], _part(result["stdout"]), _part(result["stderr"])
     if code != 0 and not any_ok and code not in ok:
         said = _tail(stderr) or _tail(stdout)
-        hint = result.get("hint") or "see all that it printed with svm trace; if this is no failure, list the code under ok"
+        hint = result.get("hint") or _failure_hint(values)
         _fail("E_STEP_FAILED", "the command exited with %d%s" % (code, ": " + said if said else ""), hint, result.get("fault", ""))
     if result.get("hint") and type(stderr) == "string":
         stderr += "\nsvm: " + result["hint"]  # so that a refusal is not taken for an answer
     return {"stdout": stdout, "stderr": stderr, "code": code}
+
+def _failure_hint(values):
+    if [words for words in values if len(words) == 1 and words[0].endswith("\n") and words[0].count("\n") == 1]:
+        return "a value in it ends with a line end, as stdout does; .strip() removes that"
+    if [] in values and not _skill()["argv"]:
+        return "a value in it was empty; if the skill takes arguments, give them after --"
+    return "svm trace shows all that it printed; a plan can accept an exit code with ok"
 
 def _tail(text):
     if type(text) == "opaque":

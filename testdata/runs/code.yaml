@@ -9,6 +9,13 @@
     output: {value: squares, type: array}
   output: [0, 1, 4, 9]
 
+- name: a template writes a large number in full
+  plan: |
+    steps:
+      - check: "False"
+        message: ${{ 1234567.89 }} ${{ -2e6 }} ${{ 1500000.0 }} ${{ 1e16 }} ${{ 0.5 }}
+  error: {code: E_STEP_FAILED, message: 1234567.89 -2000000.0 1500000.0 1e+16 0.5}
+
 - name: a failed check names its step
   plan: |
     steps:

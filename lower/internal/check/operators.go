@@ -38,6 +38,7 @@ func (c *checker) binary(e *syntax.BinaryExpr) *typ {
 		if x.kinds != kNone && y.kinds != kNone && !mayEqual(x, y) && !fixed {
 			c.warnf(WConstant, c.pos(e.OpPos), conversionHint(x, y.kinds), "%s is never equal to %s", describe(x), describe(y))
 		}
+		c.lineEnd(e)
 		return boolType
 	case syntax.IN, syntax.NOT_IN:
 		if !y.may(kIterable) && (!y.may(kString) || !x.may(kString)) {

@@ -259,6 +259,8 @@ func (c *checker) nameHint(name string) string {
 		return "answer is defined in the steps of verify"
 	case "item":
 		return "item is defined inside each, unless as gives it another name"
+	case "exists", "isfile", "isdir", "file_exists", "os", "glob", "listdir", "open":
+		return "an expression cannot see files; use a read step, or a run step such as {id: there, run: test -e FILE, ok: any} and then there.code == 0"
 	case "stdout", "stderr", "code":
 		return "give the run step an id, and write ID." + name
 	}

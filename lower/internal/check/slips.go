@@ -97,6 +97,18 @@ func (c *checker) condition(text plantree.Text) syntax.Expr {
 	return e
 }
 
+// lineEnd warns of a comparison of what a command printed with text that lacks its line end.
+func (c *checker) lineEnd(e *syntax.BinaryExpr) {
+	field, _ := e.X.(*syntax.DotExpr)
+	text, _ := stringLiteral(e.Y)
+	if field == nil || field.Name.Name != "stdout" || text == "" || strings.HasSuffix(text, "\n") {
+		return
+	}
+	if name := identName(field.X); c.ids[name] != nil && !strings.Contains(c.ids[name].Main.Src, "printf") {
+		c.warnf(WConstant, c.pos(e.OpPos), "did you mean "+name+".stdout.strip()?", "what a command prints nearly always ends with a line end, and %q does not", text)
+	}
+}
+
 // strayDate reports a date without quotes, which would be a subtraction.
 func (c *checker) strayDate(text plantree.Text) bool {
 	if len(text.Src) != len(time.DateOnly) {
