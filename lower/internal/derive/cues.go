@@ -17,6 +17,8 @@ const (
 |depending|depends|in case|as needed|as necessary|as appropriate|where applicable|applicable|conditional|fallback|fall back|instead|
 |may|might|can|could|consider|prefer|preferred|recommended|option|options|choose one|pick one|one of|first time|one time|first run|skip|
 |on request|on demand|on failure|on success|on error|upon|based on|appropriate|whichever|should you|provided|assuming|`
+	// branchCues introduce a list of which one item applies.
+	branchCues   cues = `|branch on|branch by|branch according|switch on|dispatch on|route by|route on|according to|cases|outcomes|scenarios|situations|`
 	exampleCues  cues = `|example|examples|eg|for instance|such as|like|sample|samples|template command|typical|typically|common|pattern is|patterns|demo|e g|`
 	repeatCues   cues = `|for each|for every|each|per|repeat|repeatedly|until|loop|periodically|iterate|`
 	negationCues cues = `|never|not|don't|avoid|no longer|wrong|bad|incorrect|`

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/svm/svm/internal/skill"
+	"github.com/svm/svm/internal/vocab"
 	"github.com/svm/svm/ir"
 )
 
@@ -24,6 +25,10 @@ type gate struct {
 var jump = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(` (skip|jump|go|proceed|continue|move|return|back|repeat|redo|restart|rerun|loop)((?: \w+){0,3}?) (?:steps?|phases?) (\d+)[a-z]?(?: (?:to |and |through )?(\d+))? `)
 })
+
+// namesCase matches a paragraph that opens with the state that it is for, as in
+// "**`READY: no`** — run" or "Dirty tree → run".
+var namesCase = vocab.Pattern("^(\\*\\*`[^*]*\\*\\*|`[^`]+`) *[—–:-]|^[^.\\n]{1,80}(→|⇒| -> | => )")
 
 // findGates returns the gates in order.
 func (d *deriver) findGates() []*gate {
@@ -69,7 +74,7 @@ func (d *deriver) isIntroducedWithDoubt() bool {
 		return false
 	}
 	last := sentences[len(sentences)-1]
-	if last.has("|an example|pick one|choose one|") || last.has("|only|") && last.has("|if|when|") && !last.has("|skill|") {
+	if last.has("|an example|pick one|choose one|branch on|") || last.has("|only|") && last.has("|if|when|") && !last.has("|skill|") {
 		return true
 	}
 	return strings.HasSuffix(strings.TrimRight(d.blocks[intro].Content, "*_"), ":") &&
@@ -175,7 +180,8 @@ func (d *deriver) reachedAlways(g *gate) bool {
 		return false
 	}
 	for item := d.blocks[at].Item; item != nil && item != st.item; item = item.Parent {
-		if !item.Ordered || item.First != g.lead && d.prose[item.First].has(qualifying) || item.List > st.start && d.prose[item.List-1].has(qualifying) {
+		if !item.Ordered || item.First != g.lead && d.prose[item.First].has(qualifying) || item.List > st.start && d.prose[item.List-1].has(qualifying+branchCues) ||
+			namesCase().MatchString(d.blocks[item.First].Content) {
 			return false
 		}
 	}
@@ -211,7 +217,7 @@ func (d *deriver) leadOrders(g *gate) bool {
 		return verb == "" || isOrder(verb) || g.command.Block == g.step.start+1 && d.isProbe(g.command)
 	}
 	sentences := d.prose[g.lead].withoutQuestions().sentences()
-	if text := d.blocks[g.lead].Content; len(sentences) == 0 || strings.Contains(text, "~~") || strings.Contains(text, "<!--") {
+	if text := d.blocks[g.lead].Content; len(sentences) == 0 || namesCase().MatchString(text) && !g.command.Inline || strings.Contains(text, "~~") || strings.Contains(text, "<!--") {
 		return false
 	}
 	// An order may be followed by what to do about its result, or by an account of what the command does.
