@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/svm/svm/internal/plainjson"
+	"github.com/svm/svm/internal/plantree"
 	"github.com/svm/svm/ir"
 	"github.com/svm/svm/vm"
 )
@@ -209,7 +210,7 @@ func callOf(effect *vm.Call) (Call, error) {
 
 // IsOperator reports whether a tool is the skill's and not built in.
 func IsOperator(tool string) bool {
-	return !slices.Contains([]string{"sh", "read", "write", "edit", "fetch", "guide", "ask_user"}, tool)
+	return !slices.Contains(plantree.Tools(), tool)
 }
 
 // resultOf words a tool's result as that of the effect behind it.
