@@ -22,9 +22,10 @@ export function isAddress(host: string): boolean {
 }
 
 export function canonicalHost(host: string): string {
-  const bare = host.replace(/^\[|\]$/g, "");
+  const name = host.replace(/\.$/, "");
+  const bare = name.replace(/^\[|\]$/g, "");
   const address = bits(bare);
-  if (address === undefined) return host.toLowerCase().replace(/\.$/, "");
+  if (address === undefined) return name.toLowerCase();
   return address >> 32n === 0xffffn ? [24n, 16n, 8n, 0n].map((shift) => (address >> shift) & 0xffn).join(".") : shortIPv6(bare)!;
 }
 

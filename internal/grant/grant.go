@@ -146,19 +146,24 @@ func (g *Grant) parseHost() bool {
 		host, g.Port = name, int(n)
 	}
 	g.Scope = Host(host)
-	if isAddress(g.Scope) || g.Scope == "*" {
-		return true
+	if addr, err := netip.ParseAddr(g.Scope); err == nil {
+		return addr.Zone() == "" || isDotted(strings.ToLower(addr.Zone()))
 	}
-	name := strings.TrimPrefix(g.Scope, "*.")
+	return g.Scope == "*" || isDotted(strings.TrimPrefix(g.Scope, "*."))
+}
+
+// isDotted reports whether name is plain words with one dot between each two.
+func isDotted(name string) bool {
 	return !strings.Contains("."+name+".", "..") && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
 }
 
 // Host returns a name or an address in the form that grants hold it.
 func Host(host string) string {
+	host = strings.TrimSuffix(host, ".")
 	if addr, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
 		return addr.Unmap().String()
 	}
-	return strings.TrimSuffix(strings.ToLower(host), ".")
+	return strings.ToLower(host)
 }
 
 func isAddress(host string) bool {

@@ -15,6 +15,7 @@ var spellings = map[string]string{
 	"net:[::1]:80": "net:[::1]:80", "net:::1": "net:::1", "net:*.a.b": "net:*.a.b", "env:A_*": "env:A_*", "mcp:a.*": "mcp:a",
 	"fs": "", "fs:a:r": "", "fs:*.go": "", "sh:": "", "sh:git push": "", "net:https://a.b/": "", "net:a:0": "", "net:a*b": "",
 	"secret:A=hunter2": "", "file:a": "", "fs:a\nb": "", "mcp:a.*.*": "", "mcp:a.get_*": "", "net:a..": "", "net:a..b": "",
+	"net:8::0188.": "net:8::188", "net:::ffff:10.0.0.1.": "net:10.0.0.1", "net:fe80::1%eth0": "net:fe80::1%eth0", "net:[::1%a ]": "", "net:::1%a..": "",
 }
 
 func TestParse(t *testing.T) {
