@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 
@@ -72,7 +73,7 @@ func (r *Runner) host(run *store.Run, skill *Skill, skillDir string, rules *poli
 
 // rules reads the policy afresh for each sitting, so that a tighter one holds for runs under way.
 func (r *Runner) rules(run *store.Run) (*policy.Rules, error) {
-	p, err := policy.Load(r.Store.Dir(), run.Input.Cwd)
+	p, err := policy.Load(cmp.Or(r.PolicyHome, r.Store.Dir()), run.Input.Cwd)
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,8 @@ import (
 // Runner works on one store. It is safe for concurrent use.
 type Runner struct {
 	Store *store.Store
+	// PolicyHome is the folder with the user's policy, if that is not the store's.
+	PolicyHome string
 	// Engine is the [vm.Options.Engine] of the runs that it performs.
 	Engine string
 	// Waiting, if set, is told when a step has waited a while for a lock, and behind which run.

@@ -135,7 +135,7 @@ func checkBudgets(d *desk, run *store.Run) error {
 	if run.Conversation == "" {
 		return nil
 	}
-	p, err := policy.Load(d.runner.Store.Dir(), d.work.Dir)
+	p, err := policy.Load(d.holder.Home, d.work.Dir)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func (h *holder) newDesk(run string) *desk {
 	name := sha256.Sum256([]byte(run))
 	d := &desk{holder: h, run: run, dir: filepath.Join(h.runsDir(), hex.EncodeToString(name[:12]))}
 	local, _ := store.Open(filepath.Join(d.dir, "store")) // fails only for a relative path
-	d.runner = &runner.Runner{Store: local}
+	d.runner = &runner.Runner{Store: local, PolicyHome: h.Home}
 	d.work.Dir = filepath.Join(d.dir, "work")
 	// What a rollback would need is of no use on another worker.
 	d.private = tree.Folder{Dir: local.RunDir(run), Skip: func(path string) bool { return path == "checkpoints" }}
@@ -68,7 +68,7 @@ func (d *desk) furnish() error {
 		return err
 	}
 	for from, names := range map[string][]string{
-		d.holder.Home: {"policy.yaml", "settings.yaml", "mcp.yaml", "profiles", "envs"},
+		d.holder.Home: {"settings.yaml", "mcp.yaml", "profiles", "envs"},
 		d.holder.Dir:  {"cache", "locks"},
 	} {
 		for _, name := range names {
