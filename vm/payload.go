@@ -133,7 +133,7 @@ func decodeResult(program *ir.Program, text []byte) (*finishBody, error) {
 	if failure != nil {
 		result.Outcome, result.Error = Failed, &ir.Error{Code: failure.Code, Message: failure.Message, Hint: failure.Hint, Fault: failure.Fault}
 		if failure.Step != nil {
-			locate(result.Error, stepAt(program, *failure.Step))
+			result.Error = locate(result.Error, stepAt(program, *failure.Step))
 		}
 	}
 	return &result, nil
