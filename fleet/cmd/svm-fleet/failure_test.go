@@ -81,26 +81,33 @@ func (r *rig) thaw(worker *process) {
 }
 
 // A frozen worker's script goes on writing, at the very path that its successor uses.
+// It drops its environment, or a successor on the same machine would find and end it,
+// and it opens the file once, since opening waits for the worker.
 func TestWorkerPresumedDeadCannotCorruptTheFolder(t *testing.T) {
 	r := newRig(t)
 	frozen, id := r.worker(shortLease), r.id("run")
 	r.fleet(0, "exec", r.skill(`
 steps:
   - {write: log, text: 'before '}
-  - run: 'while :; do printf zombie >> ${{ cwd }}/log; sleep 0.1; done'
+  - run: exec env -i /bin/sh -c 'while :; do printf zombie; /bin/sleep 0.1; done' >> ${{ cwd }}/log
   - confirm: Go on?
   - {fetch: WITNESS/send, method: POST}
   - {id: last, run: cat log}
 output: last.stdout
 `), r.caps(), "--run", id, "--detach")
-	eventually(t, "the script writes", func() bool {
-		logs := must(filepath.Glob(filepath.Join(r.root, "active/runs/*/work/log")))
-		return len(logs) == 1 && strings.Contains(string(must(os.ReadFile(logs[0]))), "zombie")
-	})
+	writes := func() (n int) {
+		for _, log := range must(filepath.Glob(filepath.Join(r.root, "active/runs/*/work/log"))) {
+			n += strings.Count(string(must(os.ReadFile(log))), "zombie")
+		}
+		return n
+	}
+	eventually(t, "the script writes", func() bool { return writes() > 0 })
 	frozen.signal(syscall.SIGSTOP)
 	r.worker(shortLease)
 	r.equal("kind", r.fleet(4, "resume", id).Request.Kind, vm.KindUncertain)
 	r.fleet(4, "approve", id, "--skip")
+	before := writes()
+	eventually(t, "the script writes again", func() bool { return writes() > before })
 	r.thaw(frozen)
 	r.equal("output", string(r.fleet(0, "approve", id).Output), `"before "`)
 	r.equal("requests", r.witness.count("/send"), 1)
