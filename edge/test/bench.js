@@ -1,5 +1,5 @@
-// Times a warm request to a worker that runs a small skill, beside an empty
-// worker. The two take turns, so that a busy machine slows both alike.
+// Times a warm request to a worker that runs a small skill, beside an empty worker
+// and one that only reads the request. They take turns, so that a busy machine slows all alike.
 
 import { once } from "node:events";
 import { connect } from "node:net";
@@ -47,11 +47,12 @@ async function medians(client, workers) {
 try {
   const workers = [
     { ...(await workerd(t, { script: 'export default { fetch: () => new Response("{}") };' })), expected: "{}" },
+    { ...(await workerd(t, { script: "export default { fetch: async (request) => (await request.arrayBuffer(), Response.json({})) };" })), expected: "{}" },
     { ...(await deploy(t, build("sum", "--target=worker"))), expected: '"total":55' },
   ];
   for (const [name, client] of Object.entries(clients)) {
-    const [empty, skill] = await medians(client, workers);
-    console.log(`by ${name}: median ${empty.toFixed(0)} µs empty, ${skill.toFixed(0)} µs with the skill, ratio ${(skill / empty).toFixed(2)}`);
+    const [empty, reader, skill] = await medians(client, workers);
+    console.log(`by ${name}: median ${empty.toFixed(0)} µs empty, ${reader.toFixed(0)} µs to read the request, ${skill.toFixed(0)} µs with the skill, ratio ${(skill / empty).toFixed(2)}`);
   }
 } finally {
   for (const cleanUp of cleanUps) await cleanUp();
