@@ -1,29 +1,65 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/svm/svm/internal/disk"
 	"github.com/svm/svm/internal/library"
 	"github.com/svm/svm/internal/runner"
 	"github.com/svm/svm/internal/skill"
+	"github.com/svm/svm/internal/suggest"
 	"github.com/svm/svm/internal/term"
+	"github.com/svm/svm/ir"
 )
 
 // locate returns the path that a SKILL argument stands for. A bare word that is
 // no file may be a name that svm list prints.
 func (a *app) locate(arg string) string {
-	if filepath.Base(arg) != arg || disk.Exists(arg) {
+	if disk.Exists(arg) {
 		return arg
 	}
-	if l, err := a.openLibrary(nil); err == nil {
-		if found := l.Get(arg); found != nil {
-			a.note("%s", term.Dim.Of(term.OneLine(arg+" is "+tilde(found.Path))))
-			return found.Path
+	dir, name := filepath.Split(strings.TrimRight(arg, "/"))
+	names := skillsIn(dir)
+	if filepath.Base(arg) == arg {
+		if l, err := a.openLibrary(nil); err == nil {
+			if found := l.Get(arg); found != nil {
+				a.note("%s", term.Dim.Of(term.OneLine(arg+" is "+tilde(found.Path))))
+				return found.Path
+			}
+			for _, s := range l.Skills() {
+				names = append(names, s.Name)
+			}
 		}
 	}
+	if near := suggest.Nearest(name, names); near != "" {
+		a.misspelt = misspelling{typed: arg, meant: dir + near}
+	}
 	return arg
+}
+
+// A misspelling is a SKILL argument that names nothing, but nearly names a skill.
+type misspelling struct{ typed, meant string }
+
+// explain offers the near name, if err is about the typed one.
+func (m misspelling) explain(err error) error {
+	if e, ok := errors.AsType[*ir.Error](err); ok && m.meant != "" && e.Code == ir.ESkill && strings.Contains(e.Message, m.typed) {
+		return e.Hintf("did you mean %s?", m.meant)
+	}
+	return err
+}
+
+// skillsIn returns the names of the skills and modules that lie directly in a folder.
+func skillsIn(dir string) (names []string) {
+	entries, _ := os.ReadDir(filepath.Clean(dir)) // the command itself reports what is missing
+	for _, entry := range entries {
+		if name := entry.Name(); filepath.Ext(name) == ".wasm" || disk.Exists(filepath.Join(dir, name, skill.MainFile)) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // locateAll is [app.locate] for a command that takes many skills, where a folder of skills stands for them all.

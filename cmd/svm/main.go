@@ -32,6 +32,7 @@ type app struct {
 	quiet    bool
 	text     strings.Builder // with --json, what cobra prints: help and completion scripts
 	runner   *runner.Runner
+	misspelt misspelling
 	answered bool // the command line answers a request
 	started  bool // the command line was understood
 }
@@ -132,7 +133,8 @@ func (a *app) do(body func(cmd *cobra.Command, args []string) error) func(*cobra
 			return err
 		}
 		a.runner.Waiting = a.noteWait
-		return body(cmd, args)
+		err = body(cmd, args)
+		return a.misspelt.explain(err)
 	}
 }
 
