@@ -64,7 +64,7 @@ def _fit_move(value, schema, tools):
         if type(call) != "dict" or type(call.get("tool")) != "string":
             return None, form
         if call["tool"] not in tools:
-            return None, "there is no tool %s; use one of %s" % (_describe(call["tool"]), ", ".join(tools.keys()))
+            return None, "there is no tool %s; use one that the request lists" % _describe(call["tool"])  # only the host knows which are granted
         args, problem = _fit(tools[call["tool"]]["schema"], call.get("args") or {}, "calls[%d].args" % n)
         if problem:
             return None, problem
