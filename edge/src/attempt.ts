@@ -1,6 +1,7 @@
 // Performs one call, and decides whether its outcome goes to the guest or holds the run.
 
 import { blocks, type Failure, failureOf, SvmError } from "./errors.ts";
+import { flaw } from "./limits.ts";
 import { locate } from "./program.ts";
 import { describe, type End, GUIDANCE } from "./slots.ts";
 import type { Hold, Pending } from "./state.ts";
@@ -75,9 +76,10 @@ async function dispatch({ call, slot, linked }: Pending, effects: Effects, sitti
     if (!answer) return undefined;
     // Slips of type are free for a caller and a person, and a model must not loop on that.
     const by = !answer.by || answer.by === "caller" || answer.by === "person" ? "model" : answer.by;
-    const problem = answer.problem || (answer.value === undefined ? "the answer is not JSON" : undefined);
+    const why = answer.value === undefined ? "is not JSON" : flaw(answer.value);
+    const problem = answer.problem || (why && `the answer ${why}`);
     const usage = { model_calls: 1, input_tokens: 0, output_tokens: 0, ...answer.usage };
-    return { reply: { value: answer.value, by, problem }, usage, state: answer.state };
+    return { reply: { value: why ? undefined : answer.value, by, problem }, usage, state: flaw(answer.state) ? undefined : answer.state };
   }
   if (call.import === "svm:pure.sleep") {
     await sleep(Number(call.args.ms), signal);

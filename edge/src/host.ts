@@ -5,6 +5,7 @@ import { fetchEffect, type Transport } from "./fetch.ts";
 import { DEFAULT_CWD, Files, type FileStore } from "./files.ts";
 import { covers, type Grant, hasKind, isName, parseGrants } from "./grants.ts";
 import { members, parse, RawJSON, stringify } from "./json.ts";
+import { flaw } from "./limits.ts";
 import { absolute } from "./paths.ts";
 import { isListOf, isText, type Program, type Step } from "./program.ts";
 import { Scope, textArgument } from "./scope.ts";
@@ -130,7 +131,10 @@ export class Host implements Effects {
     const { tools } = this.#options;
     if (!tools) throw new SvmError("E_ENV_DEP_MISSING", `no MCP server named ${server} is configured`, { hint: "pass tools", fault: "dependency" });
     const given = JSON.parse(scope.expand(members(argsJSON).get("args") ?? "{}", escapeJSON));
-    const clean = this.#vault.redact(stringify(await tools(server, tool, given, signal)));
+    const result = await tools(server, tool, given, signal);
+    const why = flaw(result);
+    if (why) throw new SvmError("E_LIMIT", `the tool's result ${why}`, { hint: "ask the tool for less" });
+    const clean = this.#vault.redact(stringify(result));
     return parse(clean) === undefined ? clean : new RawJSON(clean); // it is no longer JSON if the secret was a number in it
   }
 }

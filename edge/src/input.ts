@@ -1,7 +1,8 @@
-// Checks the names in a new run's input. The guest checks the values.
+// Checks the names and the limits of a new run's input. The guest checks the values' types.
 
 import { quote, SvmError } from "./errors.ts";
 import { isObject } from "./json.ts";
+import { flaw } from "./limits.ts";
 import { isListOf, isText, type Manifest, type Operation } from "./program.ts";
 import type { Input } from "./types.ts";
 
@@ -28,7 +29,14 @@ export function checkInput(manifest: Manifest, input: Input): Operation {
   if (stray !== undefined) throw new SvmError("E_INPUT", `${manifest.name} has no input ${quote(stray)}`, { hint: `its inputs are: ${list(known)}` });
   checkSteps(manifest, Object.keys(answers), "ask, agent or confirm", ["ask", "agent", "confirm"]);
   checkSteps(manifest, approve, "confirm", ["confirm"]);
+  for (const [key, value] of Object.entries(inputs)) checkValue(`input ${key}`, value);
+  for (const [step, values] of Object.entries(answers)) for (const value of values) checkValue(`the answer to ${step}`, value);
   return entry;
+}
+
+function checkValue(what: string, value: unknown): void {
+  const why = flaw(value);
+  if (why) throw new SvmError("E_INPUT", `${what} ${why}`, { hint: "correct it, or pass a large value in a file that the skill reads" });
 }
 
 function demand(fits: boolean, rule: string): void {

@@ -76,7 +76,8 @@ function split(text: string, opener: string): string[] {
   return parts;
 }
 
-function closingQuote(text: string, at: number): number {
+/** Returns the index of the quote that ends the string which opens at `at`. */
+export function closingQuote(text: string, at: number): number {
   for (at++; at < text.length && text[at] !== '"'; at++) {
     if (text[at] === "\\") at++;
   }

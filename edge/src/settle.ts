@@ -2,6 +2,7 @@
 
 import { type Failure, SvmError } from "./errors.ts";
 import { stringify } from "./json.ts";
+import { flaw } from "./limits.ts";
 import type { Pending, State } from "./state.ts";
 import type { Reply } from "./types.ts";
 
@@ -25,6 +26,8 @@ export function settle(state: State, { request: id, answer, decision }: Reply): 
   if (id && id !== request.id) {
     return { refusal: { code: "E_STALE", message: `request ${id} is not the current one, so nothing was changed`, hint: `answer request ${request.id}` } };
   }
+  const why = flaw(answer);
+  if (why) return { refusal: { code: "E_SLOT_INVALID", message: `the answer ${why}`, hint: `answer request ${request.id} again` } };
   const pending = state.current()!;
   const forPerson = request.kind === "confirm" || request.kind === "uncertain";
   if (forPerson && !decision) throw misuse(`request ${request.id} is for a person to decide`, "settle it with a decision");

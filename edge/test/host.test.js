@@ -160,3 +160,27 @@ test("a module that lies about its fuel, memory, addresses or imports is stopped
   assert.equal((await lying(() => ({ run: () => 3, callImport: () => 99 }))).error.code, "E_MODULE");
   await assert.rejects(lying((_, ask) => ({ run: () => (ask(1, 0, 0), 1) })), { code: "E_MODULE" });
 });
+
+test("a value that the guest cannot read is refused where it comes in, and the run is not lost", async () => {
+  const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
+  const flawed = [new RawJSON("[-1e400]"), new RawJSON(`[${"9".repeat(310)}]`), new RawJSON(nested(501)), JSON.parse(nested(100_000))];
+  const why = /too large|nested more than 500/;
+  const skill = await skillOf({ plan: "inputs: {a: {type: array, default: []}}\nsteps: [{id: q, ask: Q, returns: {type: array}}]" });
+  const caller = await skillOf({ plan: "steps: [{tool: a.b}]" });
+  const good = new RawJSON(`["1e999 \\" ${"[".repeat(600)}",1e-999,${nested(499)}]`);
+  for (const value of flawed) {
+    await assert.rejects(skill.run({ inputs: { a: value } }), { code: "E_INPUT", message: why });
+    await assert.rejects(skill.run({ answers: { q: [value] } }), { code: "E_INPUT", message: why });
+
+    const journal = new MemoryJournal();
+    await skill.run({ journal });
+    const { outcome, error } = await skill.run({ journal, reply: { answer: value } });
+    assert.deepEqual([outcome, error.code], ["waiting", "E_SLOT_INVALID"]);
+    assert.equal((await skill.run({ journal, reply: { answer: good } })).outcome, "done");
+
+    const model = ({ turns }) => (turns.length === 0 ? { value, state: value } : { value: [turns[0].rejected] });
+    assert.match((await skill.run({ model, journal: new MemoryJournal() })).output[0], why);
+
+    assert.match((await caller.run({ caps: ["mcp:a.b"], tools: () => value })).error.message, why);
+  }
+});
