@@ -21,8 +21,7 @@ func (a *app) locate(arg string) string {
 	if disk.Exists(arg) {
 		return arg
 	}
-	dir, name := filepath.Split(strings.TrimRight(arg, "/"))
-	names := skillsIn(dir)
+	var listed []string
 	if filepath.Base(arg) == arg {
 		if l, err := a.openLibrary(nil); err == nil {
 			if found := l.Get(arg); found != nil {
@@ -30,11 +29,12 @@ func (a *app) locate(arg string) string {
 				return found.Path
 			}
 			for _, s := range l.Skills() {
-				names = append(names, s.Name)
+				listed = append(listed, s.Name)
 			}
 		}
 	}
-	if near := suggest.Nearest(name, names); near != "" {
+	dir, name := filepath.Split(strings.TrimRight(arg, "/"))
+	if near := suggest.Nearest(name, append(skillsIn(dir), listed...)); near != "" {
 		a.misspelt = misspelling{typed: arg, meant: dir + near}
 	}
 	return arg
