@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"github.com/svm/svm/internal/testenv"
 )
 
 func TestHolesStayHoles(t *testing.T) {
@@ -23,7 +25,7 @@ func TestHolesStayHoles(t *testing.T) {
 	_, err = file.WriteAt([]byte("middle"), size/2)
 	f.must(errors.Join(err, file.Truncate(size), file.Close()))
 	if stored(f.path("sparse")) > size/4 {
-		t.Skip("this file system has no holes")
+		testenv.Missing(t, "a file system with holes")
 	}
 	f.do(1, "rm sparse")
 	plan, err := f.log.Plan(0)
